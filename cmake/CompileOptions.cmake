@@ -1,0 +1,18 @@
+# Gives one of gridstride's own targets the project's flags. They are private: none reaches an application.
+function(gridstride_compile_options target)
+  set(host -Wall -Wextra -ffp-contract=fast -fno-math-errno -fno-trapping-math)
+  if(GRIDSTRIDE_CPU_ARCH)
+    list(APPEND host -march=${GRIDSTRIDE_CPU_ARCH})
+  endif()
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # Compilers stop at 256 bits on Xeons unless told; the flag does nothing without AVX-512.
+    list(APPEND host -mprefer-vector-width=512)
+  endif()
+  set(device -Xcompiler=-Wall,-Wextra)
+  if(GRIDSTRIDE_WERROR)
+    list(APPEND host -Werror)
+    list(APPEND device -Werror=all-warnings)
+  endif()
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${host}>" "$<$<COMPILE_LANGUAGE:CUDA>:${device}>")
+endfunction()

@@ -1,0 +1,171 @@
+// Reads and writes rows of numbers as text. Every line ends up as a row, a report or a refusal.
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/formats.hpp"
+#include "io/text_dialect.hpp"
+#include "io/text_layout.hpp"
+#include "io/text_numbers.hpp"
+
+namespace gridstride::io {
+namespace {
+
+/// Lines of one kind that were left out, summed up in one report.
+class SkippedLines {
+ public:
+  explicit SkippedLines(std::string_view kind) : kind_(kind) {}
+
+  void add(const Record& record) {
+    if (count_ == 0 && record.kind != Record::Kind::empty) example_ = ": " + excerpt(record.text);
+    if (++count_ <= most_listed) lines_.push_back(record.line);
+  }
+
+  void report(const InputFile& file, const ReadOptions& options) const {
+    if (count_ == 0 || !options.note) return;
+    const std::string more = count_ > most_listed ? fmt::format(" and {} more", count_ - most_listed) : "";
+    options.note(fmt::format("{}: skipped {} line{} {}{}{}", file.name(), kind_, count_ == 1 ? "" : "s",
+                             fmt::join(lines_, ", "), more, count_ == 1 ? example_ : ""));
+  }
+
+ private:
+  static constexpr std::size_t most_listed = 5;
+  std::string_view kind_;
+  std::size_t count_ = 0;
+  std::vector<std::size_t> lines_;
+  std::string example_;
+};
+
+class TableReader {
+ public:
+  TableReader(const InputFile& file, std::string_view text, const ReadOptions& options)
+      : file_(file),
+        options_(options),
+        delimiter_(find_delimiter(text)),
+        layout_(find_layout(file, text, delimiter_, options.columns)),
+        records_(text, delimiter_) {
+    for (RecordReader ahead = records_; ahead.next(record_) && record_.line < layout_.first_line; records_ = ahead)
+      skip();
+    mark_ = find_decimal_mark(file, records_, delimiter_, layout_.columns);
+  }
+
+  Array read() {
+    Array array{.columns = std::ssize(layout_.columns), .values = empty_values(options_.dtype.value_or(Dtype::f64))};
+    std::visit([&](auto& values) { array.rows = read_rows(values); }, array.values);
+    for (const SkippedLines* lines : {&titles_, &header_, &comments_, &empty_}) lines->report(file_, options_);
+    return array;
+  }
+
+ private:
+  void skip() {
+    if (record_.line == layout_.header_line) return header_.add(record_);
+    if (record_.kind == Record::Kind::comment) return comments_.add(record_);
+    (record_.kind == Record::Kind::empty ? empty_ : titles_).add(record_);
+  }
+
+  /// Room for every line that is long enough to be a row, so that the values need not be moved as they grow.
+  [[nodiscard]] std::size_t most_values() const {
+    RecordReader ahead = records_;
+    std::size_t lines = 0;
+    for (std::string_view line; ahead.next_line(line);) lines += line.size() + 1 >= layout_.end ? 1 : 0;
+    return lines * layout_.columns.size();
+  }
+
+  template <Element T>
+  std::int64_t read_rows(Buffer<T>& values) {
+    const std::size_t capacity = most_values();
+    file_.require_memory(static_cast<double>(records_.rest().size() + capacity * sizeof(T)));
+    values.reserve(capacity);
+    std::int64_t rows = 0;
+    while (records_.next(record_)) {
+      if (record_.skippable()) {
+        skip();
+        continue;
+      }
+      check_shape();
+      values.resize(values.size() + layout_.columns.size());
+      T* value = values.data() + values.size() - layout_.columns.size();
+      for (const std::size_t column : layout_.columns) {
+        const Parsed parsed = parse_number(record_.cells[column], mark_, *value++);
+        if (parsed != Parsed::number) refuse_value(column, parsed == Parsed::misfit ? misfit<T>() : nullptr);
+      }
+      ++rows;
+    }
+    return rows;
+  }
+
+  void check_shape() const {
+    const auto& cells = record_.cells;
+    if (record_.kind == Record::Kind::broken_quotes) {
+      const auto quoted = std::ranges::find_if(cells, [](std::string_view cell) { return cell.starts_with('"'); });
+      refuse_cell(file_, record_, quoted - cells.begin(), "from here on, a quote is misplaced or never closed");
+    }
+    const auto refuse_width = [&](std::size_t column) {
+      refuse_cell(file_, record_, column,
+                  fmt::format("this row has {} cell{}, but the table from line {} has {}: {}", cells.size(),
+                              cells.size() == 1 ? "" : "s", layout_.first_line, layout_.end, excerpt(record_.text)));
+    };
+    if (cells.size() < layout_.end) refuse_width(cells.size());
+    for (std::size_t column = layout_.end; column < cells.size(); ++column) {
+      if (!cells[column].empty()) refuse_width(column);
+    }
+    for (std::size_t column = 0; column < layout_.begin; ++column) {
+      if (!cells[column].empty()) refuse_cell(file_, record_, column, "this column is empty in the rows above");
+    }
+  }
+
+  [[noreturn]] void refuse_value(std::size_t column, const char* reason) const {
+    const std::string_view cell = record_.cells[column];
+    if (cell.empty()) refuse_cell(file_, record_, column, "the cell is empty; write nan for a missing value");
+    if (reason == nullptr && is_number(cell)) {
+      reason = mark_ == '.' ? "has a decimal comma, but the file uses decimal points"
+                            : "has a decimal point, but the file uses decimal commas";
+    } else if (reason == nullptr) {
+      reason = record_.line == layout_.first_line
+                   ? "is not a number; to leave out a column of labels, pick the others with --columns"
+                   : "is not a number";
+    }
+    refuse_cell(file_, record_, column, fmt::format("{} {}", excerpt(cell), reason));
+  }
+
+  const InputFile& file_;
+  const ReadOptions& options_;
+  char delimiter_;
+  char mark_ = '.';
+  Layout layout_;
+  RecordReader records_;
+  Record record_;
+  SkippedLines titles_{"title"}, header_{"header"}, comments_{"comment"}, empty_{"empty"};
+};
+
+}  // namespace
+
+Array read_text(InputFile& file, const ReadOptions& options) {
+  const Buffer<char> text = file.read_rest();
+  return TableReader(file, {text.data(), text.size()}, options).read();
+}
+
+void write_text(OutputFile& file, const Array& array, char delimiter) {
+  constexpr std::size_t chunk_bytes = std::size_t{1} << 18;
+  fmt::memory_buffer chunk;
+  const auto flush = [&] {
+    file.write({chunk.data(), chunk.size()});
+    chunk.clear();
+  };
+  std::visit(
+      [&](const auto& values) {
+        for (std::int64_t row = 0; row < array.rows; ++row) {
+          for (std::int64_t column = 0; column < array.columns; ++column) {
+            // fmt prints the shortest digits that read back as the same value.
+            fmt::format_to(fmt::appender(chunk), FMT_COMPILE("{}"), values[array.offset(row, column)]);
+            chunk.push_back(column + 1 == array.columns ? '\n' : delimiter);
+            if (chunk.size() >= chunk_bytes) flush();
+          }
+        }
+      },
+      array.values);
+  flush();
+}
+
+}  // namespace gridstride::io

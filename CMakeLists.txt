@@ -4,6 +4,7 @@ project(gridstride VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Dense kernels for Ko
 option(GRIDSTRIDE_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
 option(GRIDSTRIDE_BUILD_PROGRAM "Build the gridstride program" ${PROJECT_IS_TOP_LEVEL})
 option(GRIDSTRIDE_WERROR "Treat warnings as errors" OFF)
+option(GRIDSTRIDE_REQUIRE_CUDA "Refuse a Kokkos without CUDA" OFF)
 set(GRIDSTRIDE_CPU_ARCH native CACHE STRING "The value of -march; empty leaves it to CMAKE_CXX_FLAGS")
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -19,6 +20,10 @@ if(NOT TARGET Kokkos::kokkos)
 endif()
 if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 4.7.1)
   message(FATAL_ERROR "gridstride needs Kokkos 4.7.01 or newer, but found ${Kokkos_VERSION} in ${Kokkos_DIR}")
+endif()
+if(GRIDSTRIDE_REQUIRE_CUDA AND NOT Kokkos_ENABLE_CUDA)
+  message(FATAL_ERROR "A CUDA build needs a Kokkos with CUDA, but the one in ${Kokkos_DIR} has only ${Kokkos_DEVICES}. "
+                      "Set Kokkos_ROOT to one that has it and configure again with --fresh, or use the cpu preset.")
 endif()
 
 include(cmake/CompileOptions.cmake)

@@ -12,26 +12,26 @@
 namespace gridstride::io {
 namespace {
 
-/// Lines of one kind that were left out, summed up in one report.
-class SkippedLines {
+/// Something that the user should know of some lines, summed up in one report.
+class LineReport {
  public:
-  explicit SkippedLines(std::string_view kind) : kind_(kind) {}
+  explicit LineReport(std::string_view subject) : subject_(subject) {}
 
   void add(const Record& record) {
     if (count_ == 0 && record.kind != Record::Kind::empty) example_ = ": " + excerpt(record.text);
     if (++count_ <= most_listed) lines_.push_back(record.line);
   }
 
-  void report(const InputFile& file, const ReadOptions& options) const {
+  void send(const InputFile& file, const ReadOptions& options) const {
     if (count_ == 0 || !options.note) return;
     const std::string more = count_ > most_listed ? fmt::format(" and {} more", count_ - most_listed) : "";
-    options.note(fmt::format("{}: skipped {} line{} {}{}{}", file.name(), kind_, count_ == 1 ? "" : "s",
+    options.note(fmt::format("{}: {} line{} {}{}{}", file.name(), subject_, count_ == 1 ? "" : "s",
                              fmt::join(lines_, ", "), more, count_ == 1 ? example_ : ""));
   }
 
  private:
   static constexpr std::size_t most_listed = 5;
-  std::string_view kind_;
+  std::string_view subject_;
   std::size_t count_ = 0;
   std::vector<std::size_t> lines_;
   std::string example_;
@@ -53,7 +53,9 @@ class TableReader {
   Array read() {
     Array array{.columns = std::ssize(layout_.columns), .values = empty_values(options_.dtype.value_or(Dtype::f64))};
     std::visit([&](auto& values) { array.rows = read_rows(values); }, array.values);
-    for (const SkippedLines* lines : {&titles_, &header_, &comments_, &empty_}) lines->report(file_, options_);
+    for (const LineReport* report : {&titles_, &header_, &comments_, &empty_, &margins_, &joined_, &numbered_}) {
+      report->send(file_, options_);
+    }
     return array;
   }
 
@@ -84,11 +86,15 @@ class TableReader {
         continue;
       }
       check_shape();
+      if (record_.cells.size() > layout_.end - layout_.begin) margins_.add(record_);
+      if (record_.last_line != record_.line) joined_.add(record_);
+      if (rows == 0 && layout_.numbered_first_row) numbered_.add(record_);
       values.resize(values.size() + layout_.columns.size());
       T* value = values.data() + values.size() - layout_.columns.size();
       for (const std::size_t column : layout_.columns) {
         const Parsed parsed = parse_number(record_.cells[column], mark_, *value++);
-        if (parsed != Parsed::number) refuse_value(column, parsed == Parsed::misfit ? misfit<T>() : nullptr);
+        if (parsed == Parsed::number) continue;
+        refuse_value(column, parsed == Parsed::misfit ? misfit<T>() : why_no_number(record_.cells[column]));
       }
       ++rows;
     }
@@ -115,17 +121,20 @@ class TableReader {
     }
   }
 
+  [[nodiscard]] const char* why_no_number(std::string_view cell) const {
+    if (is_missing_value(cell)) return "is not a number; write nan for a missing value";
+    if (is_number(cell)) {
+      return mark_ == '.' ? "has a decimal comma, but the file uses decimal points"
+                          : "has a decimal point, but the file uses decimal commas";
+    }
+    return record_.line == layout_.first_line
+               ? "is not a number; to leave its column out, pick the others with --columns"
+               : "is not a number";
+  }
+
   [[noreturn]] void refuse_value(std::size_t column, const char* reason) const {
     const std::string_view cell = record_.cells[column];
     if (cell.empty()) refuse_cell(file_, record_, column, "the cell is empty; write nan for a missing value");
-    if (reason == nullptr && is_number(cell)) {
-      reason = mark_ == '.' ? "has a decimal comma, but the file uses decimal points"
-                            : "has a decimal point, but the file uses decimal commas";
-    } else if (reason == nullptr) {
-      reason = record_.line == layout_.first_line
-                   ? "is not a number; to leave out a column of labels, pick the others with --columns"
-                   : "is not a number";
-    }
     refuse_cell(file_, record_, column, fmt::format("{} {}", excerpt(cell), reason));
   }
 
@@ -136,7 +145,13 @@ class TableReader {
   Layout layout_;
   RecordReader records_;
   Record record_;
-  SkippedLines titles_{"title"}, header_{"header"}, comments_{"comment"}, empty_{"empty"};
+  LineReport titles_{"skipped title"};
+  LineReport header_{"skipped header"};
+  LineReport comments_{"skipped comment"};
+  LineReport empty_{"skipped empty"};
+  LineReport margins_{"skipped the empty cells beside the table on"};
+  LineReport joined_{"a quoted cell runs on past"};
+  LineReport numbered_{"read as data what may be a header (if so, start it with #) on"};
 };
 
 }  // namespace
@@ -147,6 +162,7 @@ Array read_text(InputFile& file, const ReadOptions& options) {
 }
 
 void write_text(OutputFile& file, const Array& array, char delimiter) {
+  if (array.columns == 0) return;
   constexpr std::size_t chunk_bytes = std::size_t{1} << 18;
   fmt::memory_buffer chunk;
   const auto flush = [&] {

@@ -8,8 +8,8 @@
 namespace gridstride::io {
 namespace {
 
-/// The delimiter that finds the most numbers in a line, or none if it has no numbers. Blanks come last, because
-/// they also occur inside labels and after commas.
+/// The delimiter that finds the most numbers in a line, or none for words or a lone value. Blanks come last,
+/// because they also occur inside labels and after commas.
 std::optional<char> delimiter_of_line(std::string_view line) {
   std::optional<char> best;
   std::ptrdiff_t most = 0;
@@ -17,7 +17,7 @@ std::optional<char> delimiter_of_line(std::string_view line) {
   for (const char delimiter : {'\t', ';', '|', ',', blanks}) {
     if (delimiter == blanks && best) break;
     if (!RecordReader(line, delimiter).next(record) || record.skippable()) continue;
-    if (delimiter != blanks && record.cells.size() < 2) continue;
+    if (record.cells.size() < 2) continue;
     if (const auto numbers = std::ranges::count_if(record.cells, is_number); numbers > most) {
       most = numbers;
       best = delimiter;
@@ -29,13 +29,14 @@ std::optional<char> delimiter_of_line(std::string_view line) {
 }  // namespace
 
 char find_delimiter(std::string_view text) {
-  constexpr int voters = 50;
+  constexpr std::size_t voters = 50;
   constexpr std::size_t longest_look = std::size_t{1} << 16;
   std::map<char, int> votes;
-  char winner = blanks;
+  char winner = ',';  // so that in a single column, a row such as 1,2 is refused and never read as 1.2
   RecordReader lines(text, blanks);
   std::string_view line;
-  for (int cast = 0; cast < voters && lines.next_line(line);) {
+  for (std::size_t cast = 0, seen = 0; cast < voters && seen < most_titles + voters && lines.next_line(line);) {
+    if (!line.empty() && !line.starts_with('#')) ++seen;
     const auto vote = delimiter_of_line(line.substr(0, longest_look));
     if (!vote) continue;
     ++cast;

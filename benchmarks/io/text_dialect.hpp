@@ -8,6 +8,9 @@
 
 namespace gridstride::io {
 
+/// A file with no number in this many lines, comments aside, is refused without reading on.
+inline constexpr std::size_t most_titles = 1000;
+
 /// The delimiter that most of the first lines with numbers use.
 char find_delimiter(std::string_view text);
 

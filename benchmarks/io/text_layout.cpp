@@ -1,7 +1,6 @@
 #include "io/text_layout.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <numeric>
 
@@ -28,8 +27,7 @@ std::size_t width_of(const Record& record) {
 
 /// A missing or mistyped value, which must not pass for a column's name.
 bool resembles_value(std::string_view cell) {
-  constexpr std::array<std::string_view, 10> missing{"", "NA", "N/A", "n/a", "null", "NULL", "None", "-", "?", "#N/A"};
-  return cell.find_first_of("0123456789") == cell.find_first_not_of("+-.") || std::ranges::count(missing, cell) > 0;
+  return cell.find_first_of("0123456789") == cell.find_first_not_of("+-.") || is_missing_value(cell);
 }
 
 /// The start of the file, enough of it to tell the table from what stands above.
@@ -39,7 +37,6 @@ struct Sample {
 };
 
 Sample take_sample(const InputFile& file, std::string_view text, char delimiter) {
-  constexpr std::size_t most_titles = 1000;
   constexpr std::size_t enough_rows = 50;
   constexpr std::size_t enough_cells = 100'000;
   Sample sample;
@@ -87,7 +84,7 @@ std::size_t find_first_row(Records records, const std::vector<std::string>& want
            (width_of(record) == width && std::ranges::all_of(record.cells, resembles_value));
   };
   const auto is_row = [&](const Record& record) {
-    return is_values(record) && (width_of(record) == width || resembles_value(record.cells[first_filled(record)]));
+    return is_values(record) && (width_of(record) == width || is_number(record.cells[first_filled(record)]));
   };
   // A title may hold numbers ("Run, 7") only where a header shows that the table starts below it.
   auto first = std::ranges::find_if(records, is_row);
@@ -123,8 +120,7 @@ const Record* find_header(const Sample& sample, std::size_t first_row, const std
 }
 
 /// Words above the numbers that do not match them may be a title, or the sign of rows that are split wrongly.
-void check_title(const InputFile& file, const Record& title, Records rows, char delimiter) {
-  const Record& row = rows.front();
+void check_title(const InputFile& file, const Record& title, const Record& row, char delimiter) {
   const bool lists_names = width_of(title) > 1 && (delimiter != blanks || title.text.starts_with('"'));
   if (lists_names) {
     refuse_cell(file, row, std::min(width_of(title), width_of(row)),
@@ -132,13 +128,29 @@ void check_title(const InputFile& file, const Record& title, Records rows, char 
                             "it with #",
                             width_of(row), title.line, width_of(title)));
   }
-  const auto is_one_decimal = [](const Record& record) { return is_number_with(record.text, ','); };
-  if (delimiter == ',' && title.cells.size() == 1 && std::ranges::all_of(rows, is_one_decimal)) {
-    refuse_cell(file, row, 0,
-                fmt::format("{} is ambiguous: it may be two numbers, or one with a decimal comma; use decimal points, "
-                            "or start line {} with # if it is a title",
-                            excerpt(row.text), title.line));
+}
+
+/// Rows such as 1,5 are two columns, unless a single name above them or a row such as 1,05 suggests one.
+void check_two_columns(const InputFile& file, const Record* title, Records rows) {
+  const auto is_one_decimal = [](const Record& row) { return is_number_with(row.text, ','); };
+  const auto has_padded_second = [](const Record& row) {
+    return row.cells.size() == 2 && row.cells[1].size() > 1 && row.cells[1].starts_with('0');
+  };
+  if (!std::ranges::all_of(rows, is_one_decimal)) return;
+  if ((title != nullptr && title->cells.size() == 1) || std::ranges::any_of(rows, has_padded_second)) {
+    refuse_cell(file, rows.front(), 0,
+                fmt::format("{} is ambiguous: it may be two numbers, or one with a decimal comma; use decimal points "
+                            "for one column, or put a header of two names above two",
+                            excerpt(rows.front().text)));
   }
+}
+
+/// pandas heads unnamed columns with 0, 1, 2 and so on, which stands out only above numbers with fractions.
+bool resembles_numbered_header(Records rows) {
+  for (std::size_t column = 0; const std::string_view cell : rows.front().cells) {
+    if (cell != std::to_string(column++)) return false;
+  }
+  return rows.size() > 1 && rows.front().cells.size() > 1 && rows[1].text.find('.') != std::string_view::npos;
 }
 
 /// Without a header, a first row that has words where the second has numbers may be a header or damaged data.
@@ -146,9 +158,11 @@ void check_first_row(const InputFile& file, Records rows) {
   if (rows.size() < 2) return;
   const auto& first = rows[0].cells;
   const auto& second = rows[1].cells;
+  if (first[0].empty() && !second[0].empty()) {
+    refuse_cell(file, rows[0], 0, "the cell is empty; write nan for a missing value, or start a header with #");
+  }
   for (std::size_t column = 0; column < std::min(first.size(), second.size()); ++column) {
-    const bool corner = column == 0 && first[0].empty() && !second[0].empty();
-    if (corner || (!resembles_value(first[column]) && !is_number(first[column]) && is_number(second[column]))) {
+    if (!resembles_value(first[column]) && !is_number(first[column]) && is_number(second[column])) {
       refuse_cell(file, rows[0], column,
                   fmt::format("{} is not a number, so the first row mixes numbers and words; if it is a header, start "
                               "it with #",
@@ -167,7 +181,9 @@ Layout find_layout(const InputFile& file, std::string_view text, char delimiter,
   const Record& row = rows.front();
   const Record* header = find_header(sample, first_row, wanted);
   if (header == nullptr) {
-    if (first_row > 0) check_title(file, sample.records[first_row - 1], rows, delimiter);
+    const Record* title = first_row > 0 ? &sample.records[first_row - 1] : nullptr;
+    if (title != nullptr) check_title(file, *title, row, delimiter);
+    if (delimiter == ',') check_two_columns(file, title, rows);
     check_first_row(file, rows);
   }
 
@@ -176,6 +192,7 @@ Layout find_layout(const InputFile& file, std::string_view text, char delimiter,
                 .header_line = header != nullptr ? header->line : 0,
                 .begin = std::min(first_filled(top), first_filled(row)),
                 .end = width_of(top),
+                .numbered_first_row = header == nullptr && resembles_numbered_header(rows),
                 .columns = {}};
   for (const Record& other : rows) {
     if (other.cells.size() != row.cells.size()) continue;

@@ -11,6 +11,7 @@ struct Layout {
   std::size_t header_line = 0;       ///< 0 if there is none
   std::size_t begin = 0;             ///< the table's first column; those outside the table are empty
   std::size_t end = 0;               ///< one past its last column
+  bool numbered_first_row = false;   ///< it is read as data, but may be a header
   std::vector<std::size_t> columns;  ///< to be read, in order
 };
 

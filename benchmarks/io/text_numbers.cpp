@@ -1,6 +1,7 @@
 #include "io/text_numbers.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace gridstride::io {
 namespace {
@@ -45,6 +46,11 @@ std::string plain_spelling(std::string_view cell, char mark) {
   }
   for (const char separator : {mark == '.' ? ',' : '.', '\'', no_break}) remove_grouping(text, separator);
   return text;
+}
+
+bool is_missing_value(std::string_view cell) {
+  constexpr std::array<std::string_view, 10> missing{"", "NA", "N/A", "n/a", "null", "NULL", "None", "-", "?", "#N/A"};
+  return std::ranges::count(missing, cell) > 0;
 }
 
 bool is_number_with(std::string_view cell, char mark) {

@@ -39,9 +39,19 @@ inline Parsed parse_plain(std::string_view cell, char mark, std::int64_t& value)
 
 template <Element T>
 Parsed parse_number(std::string_view cell, char mark, T& value) {
+  // Counts and pixels have the most cells to a byte, and the integer parser is quicker on them.
+  if (unsigned small = 0;
+      !cell.empty() && cell.size() <= 3 &&
+      std::from_chars(cell.data(), cell.data() + cell.size(), small).ptr == cell.data() + cell.size()) {
+    value = static_cast<T>(small);
+    return Parsed::number;
+  }
   const Parsed parsed = parse_plain(cell, mark, value);
   return parsed == Parsed::not_a_number ? parse_plain(plain_spelling(cell, mark), mark, value) : parsed;
 }
+
+/// NA, null and the like.
+bool is_missing_value(std::string_view cell);
 
 bool is_number_with(std::string_view cell, char mark);
 

@@ -127,12 +127,13 @@ bool RecordReader::split_quoted(Record& record) {
   if (!quoted.complete()) return false;
   quoted.copy_to(record.cells);
   *this = ahead;
+  record.last_line = line_;
   return true;
 }
 
 bool RecordReader::next(Record& record) {
   if (!next_line(record.text)) return false;
-  record.line = line_;
+  record.line = record.last_line = line_;
   if (const std::string_view line = trimmed(record.text); is_comment(line)) {
     record.kind = Record::Kind::comment;
     split_plain(line.substr(1), delimiter_, record.cells);  // numpy.savetxt writes its header as a comment

@@ -16,7 +16,8 @@ struct Record {
   enum class Kind { cells, empty, comment, broken_quotes };
 
   Kind kind = Kind::empty;
-  std::size_t line = 0;                 ///< counts from 1
+  std::size_t line = 0;  ///< counts from 1
+  std::size_t last_line = 0;
   std::string_view text;                ///< of the first line
   std::vector<std::string_view> cells;  ///< without quotes and padding; they point into the text or `unquoted`
   std::vector<char> unquoted;

@@ -1,0 +1,48 @@
+// Plans and launches the rows engine.
+#pragma once
+
+#include <gridstride/backends/backend.hpp>
+#include <gridstride/engines/rows.hpp>
+
+namespace gridstride::detail {
+
+template <class Walk, class Problem>
+RowsShape shape_of_rows(const Problem& problem) {
+  using T = typename Problem::Element;
+  using Across = AcrossShape<Walk, T>;
+  constexpr int width = pack_width<Walk, T>();
+  const auto all = [&](const auto& holds) { return holds(problem.a) && holds(problem.b); };
+  const auto dense_rows = [](const Matrix<const T>& m) {
+    return is_dense<Walk, width>(m.row(0)) && (m.rows == 1 || is_dense<Walk, width>(m.row(1)));
+  };
+  const auto packed_rows = [](const Matrix<const T>& m) {
+    return m.row_stride == 0 || (m.row_stride == m.columns && is_dense<Walk, width>(m.row(0)));
+  };
+  const auto packs_down = [](const Matrix<const T>& m) {
+    return m.row_stride != 1 ||
+           (is_dense<Walk, width>(m.column(0)) && (m.columns == 1 || is_dense<Walk, width>(m.column(1))));
+  };
+  const Matrix<const T>& a = problem.a;
+  const bool packs = a.rows >= Across::rows_per_pack && (!Walk::gpu || (a.rows % width == 0 && a.row_stride == 1 && all(packs_down)));
+  const int rows_per_pack = packs ? Across::rows_per_pack : 1;
+  const bool narrow = a.columns >= 2 && a.columns <= 4 && all(packed_rows);
+  return {a.rows, a.columns, sizeof(T), narrow || !Walk::gpu || all(dense_rows) ? width : 1,
+          rows_per_pack * Across::packs, rows_per_pack, a.column_major(), narrow};
+}
+
+template <class Exec, class Op, class T, int Operands>
+Plan dispatch(const Call<Exec>& call, const RowsProblem<Op, T, Operands>& problem) {
+  using Job = RowsJob<RowsProblem<Op, T, Operands>>;
+  const RowsShape shape = shape_of_rows<typename Tuning<Exec>::Walk>(problem);
+  Plan plan = plan_rows(request_of(call), shape);
+  if (shape.rows == 0) return plan;
+  Job job{problem, line_tiling(plan, shape.rows, shape.columns), shape.rows_per_pack, nullptr, {}};
+  if (plan.splits > 1) {
+    job.partials = call.workspace().template take<typename Job::State>(shape.rows * plan.splits);
+    job.merge = plan_merge(call.context.device(), shape.rows, plan.splits);
+  }
+  launch(call, job, plan);
+  return plan;
+}
+
+}  // namespace gridstride::detail

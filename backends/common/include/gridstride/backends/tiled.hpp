@@ -1,0 +1,52 @@
+// Plans and launches the tiled strategy of the pairs engine, for any operation and sink.
+#pragma once
+
+#include <gridstride/backends/backend.hpp>
+#include <gridstride/backends/cuda/native_tiles.hpp>
+#include <gridstride/engines/pairs.hpp>
+
+namespace gridstride::detail {
+
+template <class Problem>
+PairsShape shape_of_pairs(const Problem& problem) {
+  return {problem.a.rows, problem.b.rows, problem.a.columns};
+}
+
+template <class Tile, class Exec, class Problem>
+TiledJob<Problem, Tile> tiled_job(const Call<Exec>& call, const Problem& problem, bool persistent, Plan& plan) {
+  using T = typename Problem::Element;
+  const PairsShape shape = shape_of_pairs(problem);
+  const PairsTiling tiling = plan_tiled(request_of(call), shape, shape_of<Tile>(persistent), plan);
+  const auto take_panels = [&](Index count, int width) {
+    return call.workspace().template take<T>(count * width * tiling.depth * tiling.steps);
+  };
+  // A CPU reads panels in place, so its last micro-tile needs all of its own.
+  const Index a_count = ceil_div(shape.rows, Tile::a_width);
+  const Index b_count = round_up(ceil_div(shape.columns, Tile::width), Tile::b_panels);
+  return {problem,
+          tiling,
+          {{problem.a, {take_panels(a_count, Tile::a_width), a_count, tiling.depth}, tiling.steps},
+           {problem.b, {take_panels(b_count, Tile::width), b_count, tiling.depth}, tiling.steps}},
+          tiling.splits > 1 ? call.workspace().template take<T>(tiling.splits * shape.rows * shape.columns) : nullptr};
+}
+
+/// `plan` has its variant settled. The result is not empty.
+template <class Exec, class Problem>
+void run_tiled(const Call<Exec>& call, const Problem& problem, Plan& plan) {
+  if constexpr (HasNative<Exec>) {
+    using Tile = native::TileFor<Problem>;
+    if (plan.variant == Variant::native) {
+      if (native::shared_bytes<Tile, typename Problem::Element> <= call.context.device().shared_bytes) {
+        return launch_native(call, tiled_job<Tile>(call, problem, false, plan), plan);
+      }
+      if (call.plan.variant == Variant::native) {
+        request_of(call).refuse("the native variant needs more shared memory than " + call.context.device().name + " has");
+      }
+      plan.variant = Variant::portable;
+    }
+  }
+  using Tile = typename Tuning<Exec>::template Tile<typename Problem::Element>;
+  launch_portable<Tuning<Exec>>(call.context.execution_space(), tiled_job<Tile>(call, problem, !runs_on_host<Exec>, plan), plan);
+}
+
+}  // namespace gridstride::detail

@@ -1,0 +1,8 @@
+#include <gridstride/backends/product.hpp>
+
+namespace gridstride::detail {
+
+GRIDSTRIDE_GEMM_BLENDS(GRIDSTRIDE_INSTANTIATE)
+GRIDSTRIDE_GEMM_PROBLEMS(GRIDSTRIDE_INSTANTIATE)
+
+}  // namespace gridstride::detail

@@ -1,0 +1,7 @@
+#include <gridstride/backends/rows.hpp>
+
+namespace gridstride::detail {
+
+GRIDSTRIDE_ROW_DISTANCE_PROBLEMS(GRIDSTRIDE_INSTANTIATE)
+
+}  // namespace gridstride::detail

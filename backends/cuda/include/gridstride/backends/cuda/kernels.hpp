@@ -1,0 +1,9 @@
+// All the native kernels' templates, for operations that the library cannot hold ready.
+#pragma once
+
+#include <gridstride/backends/cuda/stream_kernels.hpp>
+
+#if defined(KOKKOS_ENABLE_CUDA)
+#include <gridstride/native/pairs.cuh>
+#include <gridstride/native/rows.cuh>
+#endif

@@ -1,0 +1,43 @@
+// The numbers for CPUs. They serve every host execution space.
+#pragma once
+
+#include <gridstride/thread/walk.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace gridstride::detail {
+
+/// The instruction set is a template argument, so files built for different ones share no kernel.
+template <int VectorBytes, int Registers>
+struct CpuTuningFor {
+  using Walk = CpuWalk;
+  static constexpr int warp = 1;
+
+  template <class T>
+  struct Tile {
+    // Three quarters of the vector registers hold states.
+    static constexpr int width = VectorBytes / sizeof(T);
+    static constexpr int a_width = Registers * 3 / 8;
+    static constexpr int a_panels = 1;
+    static constexpr int b_panels = 2;
+    // Two panels of b take 32 KiB of the first-level cache; two steps of a and the totals fit the second.
+    static constexpr int depth = 256;
+    static constexpr int rows = 768 / sizeof(T);
+    static constexpr int columns = 2048 / sizeof(T);
+    static constexpr int unroll = 2;
+    static constexpr int min_blocks = 1;
+    using Schedule = Kokkos::Dynamic;
+  };
+};
+
+#if defined(__AVX512F__)
+using CpuTuning = CpuTuningFor<64, 32>;
+#elif defined(__AVX__)
+using CpuTuning = CpuTuningFor<32, 16>;
+#elif defined(__aarch64__)
+using CpuTuning = CpuTuningFor<16, 32>;
+#else
+using CpuTuning = CpuTuningFor<16, 16>;
+#endif
+
+}  // namespace gridstride::detail

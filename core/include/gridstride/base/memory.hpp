@@ -1,0 +1,160 @@
+// The primitives that move data, each with its CPU and its GPU form.
+#pragma once
+
+#include <gridstride/base/config.hpp>
+
+#include <cstring>
+#include <type_traits>
+
+#if defined(__SSE2__) && !defined(GRIDSTRIDE_DEVICE_PASS)
+#include <emmintrin.h>
+#define GRIDSTRIDE_STREAMING_STORES 1
+#endif
+
+namespace gridstride::detail {
+
+inline constexpr int cache_line_bytes = 64;
+/// The widest access that a GPU thread can make.
+inline constexpr int access_bytes = 16;
+
+template <class T>
+GRIDSTRIDE_FUNCTION constexpr std::size_t pack_alignment(int count) {
+  const std::size_t bytes = sizeof(T) * count;
+  const std::size_t natural = bytes & (~bytes + 1);
+  if (count == 1 || alignof(T) >= access_bytes) return alignof(T);
+  return natural < access_bytes ? natural : access_bytes;
+}
+
+/// N neighbouring elements, moved as one.
+template <class T, int N>
+struct alignas(pack_alignment<T>(N)) Pack {
+  static constexpr int size = N;
+  T item[N];
+
+  GRIDSTRIDE_FUNCTION T& operator[](int i) { return item[i]; }
+  GRIDSTRIDE_FUNCTION const T& operator[](int i) const { return item[i]; }
+};
+
+/// Reads a Pack or a Simd. On a GPU the address must have that type's alignment.
+template <class Whole, class T>
+GRIDSTRIDE_FUNCTION Whole load(const T* address) {
+#if defined(GRIDSTRIDE_DEVICE_PASS)
+  return *reinterpret_cast<const Whole*>(address);
+#else
+  Whole whole;
+  std::memcpy(static_cast<void*>(&whole), address, sizeof whole);
+  return whole;
+#endif
+}
+
+template <class T, class Whole>
+GRIDSTRIDE_FUNCTION void store(T* address, const Whole& whole) {
+#if defined(GRIDSTRIDE_DEVICE_PASS)
+  *reinterpret_cast<Whole*>(address) = whole;
+#else
+  std::memcpy(static_cast<void*>(address), &whole, sizeof whole);
+#endif
+}
+
+/// N values to be used one at a time: a GPU reads them at once, a CPU broadcasts each straight from memory.
+template <int N, class T>
+GRIDSTRIDE_FUNCTION auto load_scalars(const T* address) {
+#if defined(GRIDSTRIDE_DEVICE_PASS)
+  return load<Pack<T, N>>(address);
+#else
+  return address;
+#endif
+}
+
+/// An output this large would push everything else out of a CPU's caches before anyone read it.
+inline constexpr Index bypass_bytes = Index{32} << 20;
+
+/// Stores past the caches where `bypass` is set, which saves a CPU from reading the line that it overwrites.
+/// A thread that has done so calls `finish_stores`.
+template <class T, class Whole>
+GRIDSTRIDE_FUNCTION void store(T* address, const Whole& whole, [[maybe_unused]] bool bypass) {
+#if defined(GRIDSTRIDE_STREAMING_STORES)
+  if constexpr (sizeof(Whole) % sizeof(__m128i) == 0) {
+    if (bypass && reinterpret_cast<std::uintptr_t>(address) % sizeof(__m128i) == 0) {
+      GRIDSTRIDE_UNROLL
+      for (std::size_t i = 0; i < sizeof(Whole) / sizeof(__m128i); ++i) {
+        _mm_stream_si128(reinterpret_cast<__m128i*>(address) + i,
+                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(&whole) + i));
+      }
+      return;
+    }
+  }
+#endif
+  store(address, whole);
+}
+
+GRIDSTRIDE_FUNCTION void finish_stores([[maybe_unused]] bool bypassed) {
+#if defined(GRIDSTRIDE_STREAMING_STORES)
+  if (bypassed) _mm_sfence();
+#endif
+}
+
+/// Asks for the line at `address + bytes` in the second-level cache. A CPU ignores a bad address; a GPU needs a good one.
+GRIDSTRIDE_FUNCTION void prefetch([[maybe_unused]] const void* address, [[maybe_unused]] Index bytes = 0) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char*>(address) + bytes));
+#elif !defined(GRIDSTRIDE_DEVICE_PASS)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array.
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + bytes), 0, 2);
+#endif
+}
+
+/// Starts copying `Bytes` (4, 8 or 16, aligned) from device memory to team scratch.
+template <int Bytes = access_bytes>
+GRIDSTRIDE_FUNCTION void copy_async(void* to, const void* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  if constexpr (Bytes == access_bytes) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(from) : "memory");
+  } else {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from), "n"(Bytes) : "memory");
+  }
+#else
+  store(static_cast<int*>(to), load<Pack<int, Bytes / 4>>(static_cast<const int*>(from)));
+#endif
+}
+
+/// Closes a group of this thread's asynchronous copies.
+GRIDSTRIDE_FUNCTION void commit_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+/// Waits for all but this thread's latest `Pending` groups.
+template <int Pending = 0>
+GRIDSTRIDE_FUNCTION void wait_for_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
+}
+
+/// Lets the compiler use shared-memory instructions on a pointer that came through Kokkos' scratch allocator.
+template <class T>
+GRIDSTRIDE_FUNCTION T* known_shared(T* address) {
+#if defined(__CUDA_ARCH__)
+  return static_cast<T*>(__cvta_shared_to_generic(__cvta_generic_to_shared(address)));
+#else
+  return address;
+#endif
+}
+
+/// The value of the thread `distance` places further on in the warp. All threads of the warp call it.
+template <class T>
+GRIDSTRIDE_FUNCTION T shuffle_down(T value, [[maybe_unused]] int distance) {
+#if defined(__CUDA_ARCH__)
+  unsigned words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof(T));
+  GRIDSTRIDE_UNROLL
+  for (unsigned& word : words) word = __shfl_down_sync(~0U, word, distance);
+  memcpy(&value, words, sizeof(T));
+#endif
+  return value;
+}
+
+}  // namespace gridstride::detail

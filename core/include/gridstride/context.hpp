@@ -1,0 +1,67 @@
+#pragma once
+
+#include <gridstride/backends/device.hpp>
+#include <gridstride/base/error.hpp>
+#include <gridstride/base/workspace.hpp>
+#include <gridstride/plan/plan.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace gridstride {
+
+template <class Exec>
+concept ExecutionSpace = Kokkos::is_execution_space_v<Exec>;
+
+namespace detail {
+
+/// Zeroed words in device memory through which the blocks of a launch count themselves. Kernels leave them zeroed.
+inline constexpr int ticket_count = 8192;
+
+struct ContextState {
+  Device device;
+  Workspace workspace;
+  unsigned* tickets;
+  std::shared_ptr<void> ticket_memory;
+  std::shared_ptr<void> vendor_handle = {};
+  Plan last_plan = {};
+};
+
+}  // namespace detail
+
+/// An execution-space instance and the memory that calls on it reuse. One host thread uses a Context at a time,
+/// and it must end before Kokkos::finalize.
+template <ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
+class Context {
+ public:
+  using memory_space = typename Exec::memory_space;
+
+  explicit Context(const Exec& exec = Exec()) : exec_(exec) {
+    using Bytes = Kokkos::View<char*, memory_space>;
+    const auto allocate = [exec](std::size_t bytes) {
+      auto view = std::make_shared<Bytes>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "gridstride::workspace"), bytes);
+      return std::shared_ptr<void>(view, view->data());
+    };
+    auto tickets = std::make_shared<Kokkos::View<unsigned*, memory_space>>(Kokkos::view_alloc(exec, "gridstride::tickets"),
+                                                                           detail::ticket_count);
+    state_ = std::make_unique<detail::ContextState>(
+        detail::ContextState{detail::describe_device(exec), detail::Workspace(allocate), tickets->data(), tickets});
+  }
+
+  [[nodiscard]] const Exec& execution_space() const { return exec_; }
+  [[nodiscard]] const Device& device() const { return state_->device; }
+
+  /// The plan that the latest call ran with, its open fields filled in.
+  [[nodiscard]] const Plan& last_plan() const { return state_->last_plan; }
+
+  /// The memory that is held for reuse.
+  [[nodiscard]] std::size_t workspace_bytes() const { return state_->workspace.bytes(); }
+
+  /// For the library's own use.
+  [[nodiscard]] detail::ContextState& state() { return *state_; }
+
+ private:
+  Exec exec_;
+  std::unique_ptr<detail::ContextState> state_;
+};
+
+}  // namespace gridstride

@@ -1,0 +1,57 @@
+// The one step from a checked problem to its kernels.
+#pragma once
+
+#include <gridstride/context.hpp>
+#include <gridstride/ops/precompiled.hpp>
+
+namespace gridstride::detail {
+
+template <class Exec>
+inline constexpr bool precompiled_space =
+    std::is_same_v<Exec, Kokkos::DefaultExecutionSpace> || std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>;
+
+/// A call's name, Context and plan.
+template <class Exec>
+struct Call {
+  const char* name;
+  Context<Exec>& context;
+  const Plan& plan;
+
+  [[nodiscard]] Workspace& workspace() const { return context.state().workspace; }
+
+  /// For a part of the work, which the caller's launch shape is not meant for.
+  [[nodiscard]] Call with(const Plan& other) const { return {name, context, other}; }
+};
+
+/// Defined in the backends, for the problems that they list.
+template <class Exec, class Problem>
+Plan dispatch_precompiled(const Call<Exec>& call, const Problem& problem);
+
+template <class Exec, class Problem>
+Plan run(const Call<Exec>& call, const Problem& problem) {
+  const Workspace::Scope scope(call.workspace(), call.name);
+  Plan used;
+  if constexpr (precompiled<Problem> && precompiled_space<Exec>) {
+    used = dispatch_precompiled(call, problem);
+  } else if constexpr (requires { dispatch(call, problem); }) {
+    used = dispatch(call, problem);
+  } else {
+    static_assert(sizeof(Problem) == 0,
+                  "gridstride: this operation, type or execution space is not precompiled; include <gridstride/gridstride.hpp>");
+  }
+  return call.context.state().last_plan = used;
+}
+
+/// Copies one value from the Context's memory to the host, and waits for it.
+template <class Exec, class T>
+T fetch(const Context<Exec>& context, const T* value) {
+  using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+  T result{};
+  const Kokkos::View<char*, Kokkos::HostSpace, Unmanaged> to(reinterpret_cast<char*>(&result), sizeof(T));
+  const Kokkos::View<const char*, typename Exec::memory_space, Unmanaged> from(reinterpret_cast<const char*>(value), sizeof(T));
+  Kokkos::deep_copy(context.execution_space(), to, from);
+  context.execution_space().fence("gridstride::result");
+  return result;
+}
+
+}  // namespace gridstride::detail

@@ -1,0 +1,77 @@
+// Launches a kernel over a Kokkos team policy: the league is the grid and a team is a block.
+#pragma once
+
+#include <gridstride/thread/team.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace gridstride::detail {
+
+/// Where a kernel's scratch lies. Level 0 is a GPU's shared memory; level 1 is large, and is all that a CPU uses.
+struct Scratch {
+  std::size_t fast_bytes = 0;
+  std::size_t large_bytes = 0;
+};
+
+/// A Kokkos team member as a Team. `Tuning` is the backend's table.
+template <class Tuning, class Member>
+struct KokkosTeam {
+  using Walk = typename Tuning::Walk;
+  static constexpr int warp = Tuning::warp;
+  static constexpr int fast_level = Walk::gpu ? 0 : 1;
+  static constexpr int alignment = Walk::gpu ? access_bytes : cache_line_bytes;
+  const Member& member;
+
+  KOKKOS_FORCEINLINE_FUNCTION Index block() const { return member.league_rank(); }
+  KOKKOS_FORCEINLINE_FUNCTION Index blocks() const { return member.league_size(); }
+  KOKKOS_FORCEINLINE_FUNCTION int rank() const { return member.team_rank(); }
+  KOKKOS_FORCEINLINE_FUNCTION int size() const { return member.team_size(); }
+  KOKKOS_FORCEINLINE_FUNCTION void barrier() const { member.team_barrier(); }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T* fast_scratch(int count) const {
+    if (count == 0) return nullptr;
+    return known_shared(static_cast<T*>(member.team_scratch(fast_level).get_shmem_aligned(count * sizeof(T), alignment)));
+  }
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T* large_scratch(int count) const {
+    return static_cast<T*>(member.team_scratch(1).get_shmem_aligned(count * sizeof(T), alignment));
+  }
+};
+
+/// What a kernel tells the compiler and the runtime about itself.
+template <int MaxThreads, int MinBlocks = 1, class Schedule = Kokkos::Static>
+struct KernelTraits {
+  using Bounds = Kokkos::LaunchBounds<MaxThreads, MinBlocks>;
+  using Order = Kokkos::Schedule<Schedule>;
+};
+
+template <class Tuning, class Kernel>
+struct TeamFunctor {
+  Kernel kernel;
+
+  // Flattened, or GCC leaves some lambdas of the inner loops as calls.
+  template <class Member>
+  __attribute__((flatten)) KOKKOS_FORCEINLINE_FUNCTION void operator()(const Member& member) const {
+    kernel(KokkosTeam<Tuning, Member>{member});
+  }
+};
+
+/// Runs kernel(team) on `blocks` teams of `threads`, and returns the scratch that each has.
+template <class Tuning, class Exec, class Kernel>
+std::size_t launch_teams(const Exec& exec, const char* label, Index blocks, int threads, Scratch scratch,
+                         const Kernel& kernel) {
+  Kokkos::TeamPolicy<Exec, typename Kernel::Bounds, typename Kernel::Order> policy(exec, static_cast<int>(blocks), threads);
+  constexpr std::size_t room_to_align = 4 * cache_line_bytes;
+  const std::size_t level_0 = Tuning::Walk::gpu ? scratch.fast_bytes : 0;
+  const std::size_t level_1 = scratch.fast_bytes + scratch.large_bytes - level_0;
+  if (level_0 > 0) policy.set_scratch_size(0, Kokkos::PerTeam(level_0 + room_to_align));
+  if (level_1 > 0) policy.set_scratch_size(1, Kokkos::PerTeam(level_1 + room_to_align));
+  policy.set_chunk_size(std::is_same_v<typename Kernel::Order::type, Kokkos::Dynamic> ? 1 : policy.chunk_size());
+  // Without the hint, a large functor goes through constant memory, which makes the host wait.
+  Kokkos::parallel_for(label, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                       TeamFunctor<Tuning, Kernel>{kernel});
+  return level_0 + level_1;
+}
+
+}  // namespace gridstride::detail

@@ -1,0 +1,9 @@
+// Every call, with the kernel templates that a user's own operations need.
+#pragma once
+
+#include <gridstride/backends/cuda/kernels.hpp>
+#include <gridstride/backends/product.hpp>
+#include <gridstride/backends/rows.hpp>
+#include <gridstride/gemm.hpp>
+#include <gridstride/map.hpp>
+#include <gridstride/rows.hpp>

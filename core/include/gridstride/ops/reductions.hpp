@@ -1,0 +1,156 @@
+// The built-in reductions.
+#pragma once
+
+#include <gridstride/ops/merges.hpp>
+#include <gridstride/ops/scaled_squares.hpp>
+
+namespace gridstride {
+
+/// Integers are summed, and returned, in 64 bits.
+struct Sum : MergeBySum {
+  template <class T>
+  using Work = std::conditional_t<std::integral<T>,
+                                  std::conditional_t<std::is_unsigned_v<T> && sizeof(T) == 8, std::uint64_t, std::int64_t>,
+                                  detail::Widened<T>>;
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V sum, V x) const { return sum + x; }
+};
+
+/// The inner product.
+struct Dot : MergeBySum {
+  template <class T>
+  using Work = Sum::Work<T>;
+  static constexpr bool commutes = true;
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const { return gridstride::fma(a, b, sum); }
+};
+
+struct Min : MergeByMin {
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V least, V x) const { return merge(least, x); }
+};
+
+struct Max : MergeByMax {
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V most, V x) const { return merge(most, x); }
+};
+
+struct Mean : Sum {
+  template <class T>
+  using Work = double;
+
+  GRIDSTRIDE_FUNCTION double finish(double sum, Index count) const { return sum / static_cast<double>(count); }
+};
+
+/// The Euclidean norm.
+struct Norm : MergeBySum {
+  template <class T>
+  using Work = double;
+
+  GRIDSTRIDE_FUNCTION double step(double sum, double x) const { return sum + x * x; }
+  GRIDSTRIDE_FUNCTION double finish(double sum) const { return gridstride::sqrt(sum); }
+  GRIDSTRIDE_FUNCTION detail::ScaledSquares<true> careful() const { return {}; }
+};
+
+namespace detail {
+
+/// Sums of deviations from a nearby origin, so that an offset in the data cancels nothing.
+struct Deviations {
+  double count;
+  double origin;
+  double sum;
+  double squares;
+
+  GRIDSTRIDE_FUNCTION Deviations about(double new_origin) const {
+    const double shift = origin - new_origin;
+    return {count, new_origin, sum + count * shift, squares + shift * (2 * sum + count * shift)};
+  }
+};
+
+struct MergeByDeviations {
+  template <class T>
+  using Work = double;
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION Deviations identity() const { return {0, 0, 0, 0}; }
+
+  // A run's first element is its origin: no division for each element, as Welford's update needs.
+  GRIDSTRIDE_FUNCTION Deviations step(Deviations run, double x) const {
+    const double origin = run.count == 0 ? x : run.origin;
+    const double deviation = x - origin;
+    return {run.count + 1, origin, run.sum + deviation, run.squares + deviation * deviation};
+  }
+
+  // Runs meet at their common mean.
+  GRIDSTRIDE_FUNCTION Deviations merge(Deviations x, Deviations y) const {
+    if (x.count == 0 || y.count == 0) return x.count == 0 ? y : x;
+    const double count = x.count + y.count;
+    const double mean = x.origin + (x.sum + y.about(x.origin).sum) / count;
+    x = x.about(mean);
+    y = y.about(mean);
+    return {count, mean, x.sum + y.sum, x.squares + y.squares};
+  }
+};
+
+}  // namespace detail
+
+/// The sum of squared deviations from the mean, over count - ddof; NaN where that is not positive.
+struct Variance {
+  int ddof = 0;
+
+  template <class T>
+  using Work = double;
+  using Run = detail::Deviations;
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION Run identity() const { return detail::MergeByDeviations{}.identity<V>(); }
+  GRIDSTRIDE_FUNCTION Run step(Run run, double x) const { return detail::MergeByDeviations{}.step(run, x); }
+  GRIDSTRIDE_FUNCTION Run merge(Run x, Run y) const { return detail::MergeByDeviations{}.merge(x, y); }
+  GRIDSTRIDE_FUNCTION double finish(Run run) const {
+    if (run.count <= ddof) return not_a_number<double>;
+    return gridstride::max(run.squares - run.sum * (run.sum / run.count), 0.0) / (run.count - ddof);
+  }
+};
+
+/// An element and where it is; the index is -1 if there was none.
+template <class T>
+struct Located {
+  T value;
+  Index index;
+};
+
+/// The first smallest or largest element. NaN ranks last.
+template <bool Smallest>
+struct ArgBest {
+  template <class T>
+  using Work = T;
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION Located<V> identity() const { return {Smallest ? highest<V> : lowest<V>, -1}; }
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION Located<V> step(Located<V> best, V x, Index position) const {
+    // Nearly every element loses outright.
+    if (Smallest ? x > best.value : x < best.value) return best;
+    return merge(best, Located<V>{x, position});
+  }
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION Located<V> merge(Located<V> x, Located<V> y) const {
+    if (x.index < 0 || y.index < 0) return x.index < 0 ? y : x;
+    if (is_nan(x.value) != is_nan(y.value)) return is_nan(x.value) ? y : x;
+    if (x.value < y.value) return Smallest ? x : y;
+    if (y.value < x.value) return Smallest ? y : x;
+    return x.index < y.index ? x : y;
+  }
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION Located<V> finish(Located<V> best) const { return best; }
+};
+
+using ArgMin = ArgBest<true>;
+using ArgMax = ArgBest<false>;
+
+}  // namespace gridstride

@@ -1,0 +1,58 @@
+// Planning for the pairs engine.
+#pragma once
+
+#include <gridstride/plan/lines_plan.hpp>
+
+namespace gridstride::detail {
+
+/// The compile-time numbers of a tiled kernel. The backends' tables fill them in.
+///
+/// Operands are packed in panels of `a_width` rows of a, or `width` rows of b, by `depth` columns. A thread's
+/// micro-tile is `a_panels` by `b_panels` of them. On a GPU a block's tile is fixed; on the CPU it is a default.
+template <class Tile>
+concept PairsTile = requires {
+  Tile::width + Tile::a_width + Tile::a_panels + Tile::b_panels + Tile::depth + Tile::rows + Tile::columns;
+};
+
+struct TileShape {
+  int rows;
+  int columns;
+  int micro_rows;
+  int micro_columns;
+  int depth;
+  int blocks_per_multiprocessor;
+  bool persistent;  // A block's tile lies in device memory, so there are only as many blocks as run at once.
+};
+
+struct PairsShape {
+  Index rows;
+  Index columns;
+  Index depth;
+};
+
+/// The order of tiles. A unit is what a block takes at a time: one tile, for one split of the inner dimension.
+struct PairsTiling {
+  int rows;
+  int columns;
+  Index row_tiles;
+  Index column_tiles;
+  int depth;  // Of a packed panel.
+  Index steps;
+  Index split_steps;
+  Index splits;
+
+  [[nodiscard]] GRIDSTRIDE_FUNCTION Index tiles() const { return row_tiles * column_tiles; }
+};
+
+/// A thread of the direct strategy owns this many rows of one vector.
+inline constexpr int direct_rows = 8;
+inline constexpr int direct_threads = 128;
+
+/// The strategy that suits a product's shape.
+Strategy product_strategy(const Device& device, const PairsShape& shape);
+
+/// Completes a plan whose variant and strategy are settled.
+PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan);
+LineTiling plan_direct(const Request& request, const PairsShape& shape, int vector_width, Plan& plan);
+
+}  // namespace gridstride::detail

@@ -1,0 +1,40 @@
+// What every planner starts from, and the checks on a caller's plan that they share.
+#pragma once
+
+#include <gridstride/plan/device.hpp>
+#include <gridstride/plan/plan.hpp>
+
+#include <initializer_list>
+
+namespace gridstride::detail {
+
+struct Request {
+  const char* call;
+  const Device& device;
+  const Plan& plan;
+
+  [[noreturn]] void refuse(const std::string& reason) const;
+
+  /// Checks the caller's plan and returns it with the variant and the strategy settled.
+  [[nodiscard]] Plan start(Strategy preferred, std::initializer_list<Strategy> legal, int thread_limit) const;
+
+  /// Settles `threads`, and `lanes`, which divides it.
+  void settle_lanes(Plan& chosen, int threads, Index lanes) const;
+
+  /// Settles `threads` for a kernel that is compiled for one block size on a GPU.
+  void settle_fixed_threads(Plan& chosen, int gpu_threads) const;
+};
+
+/// The caller's number if there is one, else ours.
+template <class N>
+void settle(N& field, Index ours) {
+  if (field == 0) field = static_cast<N>(ours);
+}
+
+/// One block a tile, within the limit on a league.
+Index blocks_for(Index tiles);
+
+/// The least power of two that is at least n.
+Index power_of_two(Index n);
+
+}  // namespace gridstride::detail

@@ -1,0 +1,130 @@
+// The direct strategy for thin and small products: no packing and no scratch.
+// A thread owns `direct_rows` rows by one vector of the result, and reads both operands through the cache.
+#pragma once
+
+#include <gridstride/plan/pairs_plan.hpp>
+#include <gridstride/thread/sinks.hpp>
+
+namespace gridstride::detail {
+
+template <class Problem>
+struct DirectJob {
+  Problem problem;
+  LineTiling tiling;
+  bool padded;  // b is a copy whose last vector can be read whole.
+};
+
+/// Rows top, top + gap, ... by the `Width` columns from `left`. Places past an edge repeat the last, and are not stored.
+template <class Walk, int Width, class Op, class T>
+GRIDSTRIDE_FUNCTION void multiply_direct(const ProductProblem<Op, T>& problem, bool padded, Index top, int gap, Index left, bool bypass) {
+  using Vector = Simd<T, Width>;
+  const Matrix<const T>& a = problem.a;
+  const Matrix<const T>& b = problem.b;
+  const int columns = clipped(left, Width, b.rows);
+  const T* a_rows[direct_rows];
+  Vector states[direct_rows];
+  GRIDSTRIDE_UNROLL
+  for (int i = 0; i < direct_rows; ++i) {
+    a_rows[i] = a.row(gridstride::min(top + i * gap, a.rows - 1)).data;
+    states[i] = problem.op.template identity<Vector>();
+  }
+
+  const auto run = [&](const auto& load_b) {
+    Index k = 0;
+    if constexpr (Walk::gpu) {
+      if (is_dense<Walk, Width>(a.row(0)) && is_aligned(a.data + a.row_stride, access_bytes)) {
+        for (; k + Width <= a.columns; k += Width) {
+          Vector right[Width];
+          GRIDSTRIDE_UNROLL
+          for (int step = 0; step < Width; ++step) right[step] = load_b(k + step);
+          GRIDSTRIDE_UNROLL
+          for (int i = 0; i < direct_rows; ++i) {
+            const auto values = load<Pack<T, Width>>(a_rows[i] + k);
+            GRIDSTRIDE_UNROLL
+            for (int step = 0; step < Width; ++step) {
+              states[i] = detail::step(problem.op, states[i], k + step, Vector(values[step]), right[step]);
+            }
+          }
+        }
+      }
+    }
+    for (; k < a.columns; ++k) {
+      const Vector right = load_b(k);
+      GRIDSTRIDE_UNROLL
+      for (int i = 0; i < direct_rows; ++i) {
+        states[i] = detail::step(problem.op, states[i], k, Vector(a_rows[i][k * a.column_stride]), right);
+      }
+    }
+  };
+  if ((columns == Width || padded) && is_dense<Walk, Width>(b.column(0)) && is_dense<Walk, Width>(b.column(1))) {
+    run([&](Index k) { return load<Vector>(b.column(k, left).data); });
+  } else {
+    run([&](Index k) {
+      Vector right{};
+      GRIDSTRIDE_UNROLL
+      for (int j = 0; j < Width; ++j) right.lanes[j] = b(left + gridstride::min(j, columns - 1), k);
+      return right;
+    });
+  }
+
+  const Blend<Op, T> blend{problem.op, problem.sink.alpha, problem.sink.beta};
+  GRIDSTRIDE_UNROLL
+  for (int i = 0; i < direct_rows; ++i) {
+    if (top + i * gap >= a.rows) break;
+    const Line<T> out = problem.sink.out.row(top + i * gap, left);
+    const Vector fresh = finish(problem.op, states[i], a.columns);
+    if (columns == Width && is_dense<Walk, Width>(out)) {
+      store(out.data, blend.beta == 0 ? blend(fresh) : blend(fresh, load<Vector>(out.data)), bypass);
+    } else {
+      GRIDSTRIDE_VECTOR_LOOP
+      for (int j = 0; j < Width; ++j) {
+        if (j >= columns) break;
+        out[j] = blend.beta == 0 ? blend(T(fresh.lanes[j])) : blend(T(fresh.lanes[j]), out[j]);
+      }
+    }
+  }
+}
+
+/// Asks for all of a block of an operand at once, since the threads then read it a sector at a time.
+template <Team T, class Element>
+GRIDSTRIDE_FUNCTION void prefetch_block(const T& team, Matrix<const Element> block) {
+  if (block.column_major()) block = block.transposed();
+  if (block.column_stride != 1 || block.columns == 0) return;
+  if (block.row_stride == block.columns) block = row_major(block.data, 1, block.rows * block.columns);
+  constexpr int line = cache_line_bytes / sizeof(Element);
+  const Index lines = ceil_div(block.columns, line);
+  for (Index item = team.rank(); item < block.rows * lines; item += team.size()) {
+    const auto [row, at] = divide(item, lines);
+    prefetch(&block(row, at * line));
+  }
+}
+
+template <int Width, Team T, class Problem>
+GRIDSTRIDE_FUNCTION void multiply_tiles_direct(const T& team, const DirectJob<Problem>& job) {
+  using Walk = typename T::Walk;
+  const Problem& problem = job.problem;
+  const LineTiling& tiling = job.tiling;
+  const Seat seat = seat_in(team, tiling.lanes);
+  const bool bypass = problem.sink.beta == 0 && should_bypass<Walk>(problem.sink.out);
+  for (Index tile = team.block(); tile < tiling.tiles; tile += team.blocks()) {
+    // The tiles that share a piece of the larger operand run one after another.
+    const bool tall = tiling.lines >= tiling.length;
+    const Quotient place = divide(tile, tall ? tiling.splits : divide(tiling.tiles, tiling.splits).whole);
+    const Index top = (tall ? place.whole : place.rest) * tiling.tile_lines;
+    const Index left = (tall ? place.rest : place.whole) * tiling.tile_length;
+    const int height = clipped(top, tiling.tile_lines, tiling.lines);
+    const int width = clipped(left, tiling.tile_length, tiling.length);
+    if (place.rest == 0 && (Walk::gpu || !tall)) {
+      prefetch_block(team, tall ? problem.a.block(top, 0, height, problem.a.columns)
+                                : problem.b.block(left, 0, width, problem.b.columns));
+    }
+    for (int row = seat.group; row < height; row += seat.groups * direct_rows) {
+      for (int column = seat.lane * Width; column < width; column += seat.lanes * Width) {
+        multiply_direct<Walk, Width>(problem, job.padded, top + row, seat.groups, left + column, bypass);
+      }
+    }
+  }
+  finish_stores(bypass);
+}
+
+}  // namespace gridstride::detail

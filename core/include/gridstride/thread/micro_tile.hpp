@@ -1,0 +1,101 @@
+// The register tile: a thread's block of states, advanced by one outer product for each k.
+#pragma once
+
+#include <gridstride/base/memory.hpp>
+#include <gridstride/ops/operation.hpp>
+#include <gridstride/plan/pairs_plan.hpp>
+
+namespace gridstride::detail {
+
+/// Registers take at most this many steps before they are merged into the tile's totals. A sum of 256 floats
+/// errs by 1.6e-5 at worst, which keeps distances inside their bound at any width.
+inline constexpr int run_length = 256;
+
+template <PairsTile Tile, class T>
+struct MicroTile {
+  using Vector = Simd<T, Tile::width>;
+  static constexpr int rows = Tile::a_panels * Tile::a_width;
+  static constexpr int columns = Tile::b_panels * Tile::width;
+
+  Vector states[rows][Tile::b_panels];
+
+  template <class Op>
+  GRIDSTRIDE_FUNCTION void reset(const Op& op) {
+    GRIDSTRIDE_UNROLL
+    for (int i = 0; i < rows; ++i) {
+      GRIDSTRIDE_UNROLL
+      for (int j = 0; j < Tile::b_panels; ++j) states[i][j] = op.template identity<Vector>();
+    }
+  }
+
+  /// One k. This thread's panels of a start `a_gap` elements apart, those of b `b_gap`.
+  template <class Op>
+  GRIDSTRIDE_FUNCTION void step(const Op& op, const T* a, int a_gap, const T* b, int b_gap, Index position) {
+    Vector right[Tile::b_panels];
+    GRIDSTRIDE_UNROLL
+    for (int j = 0; j < Tile::b_panels; ++j) right[j] = load<Vector>(b + j * b_gap);
+    GRIDSTRIDE_UNROLL
+    for (int panel = 0; panel < Tile::a_panels; ++panel) {
+      const auto left = load_scalars<Tile::a_width>(a + panel * a_gap);
+      GRIDSTRIDE_UNROLL
+      for (int i = 0; i < Tile::a_width; ++i) {
+        GRIDSTRIDE_UNROLL
+        for (int j = 0; j < Tile::b_panels; ++j) {
+          Vector& state = states[panel * Tile::a_width + i][j];
+          state = detail::step(op, state, position, Vector(left[i]), right[j]);
+        }
+      }
+    }
+  }
+
+  /// `count` steps, from the panels' start. The usual count, a whole panel, is unrolled.
+  template <class Op>
+  GRIDSTRIDE_FUNCTION void advance(const Op& op, const T* a, int a_gap, const T* b, int b_gap, Index position, int count) {
+    constexpr int unroll = requires { Op::costly; } ? 1 : Tile::unroll;
+    int k = 0;
+    if (unroll > 1 && count == Tile::depth) {
+      GRIDSTRIDE_ROLLED
+      for (; k < Tile::depth; k += unroll) {
+        GRIDSTRIDE_UNROLL
+        for (int i = 0; i < unroll; ++i) {
+          step(op, a + (k + i) * Tile::a_width, a_gap, b + (k + i) * Tile::width, b_gap, position + k + i);
+        }
+      }
+    }
+    GRIDSTRIDE_ROLLED
+    for (; k < count; ++k) step(op, a + k * Tile::a_width, a_gap, b + k * Tile::width, b_gap, position + k);
+  }
+
+  /// Adds the states to the row-major totals, or starts them. Panels lie `row_gap` rows and `column_gap` columns apart.
+  template <class Op>
+  GRIDSTRIDE_FUNCTION void flush(const Op& op, T* totals, int pitch, int row_gap, int column_gap, bool first) const {
+    const auto each = [&](const auto& visit) {
+      GRIDSTRIDE_UNROLL
+      for (int i = 0; i < rows; ++i) {
+        GRIDSTRIDE_UNROLL
+        for (int j = 0; j < Tile::b_panels; ++j) {
+          visit(totals + (i / Tile::a_width * row_gap + i % Tile::a_width) * pitch + j * column_gap, states[i][j]);
+        }
+      }
+    };
+    if (first) {
+      each([&](T* total, const Vector& state) { store(total, state); });
+    } else {
+      each([&](T* total, const Vector& state) { store(total, Vector(op.merge(load<Vector>(total), state))); });
+    }
+  }
+};
+
+template <PairsTile Tile>
+constexpr TileShape shape_of(bool persistent) {
+  return {Tile::rows,  Tile::columns,    Tile::a_panels * Tile::a_width, Tile::b_panels * Tile::width,
+          Tile::depth, Tile::min_blocks, persistent};
+}
+
+/// Totals are padded by a vector, so that their rows start in different banks and cache sets.
+template <PairsTile Tile>
+GRIDSTRIDE_FUNCTION constexpr int totals_pitch(int columns) {
+  return columns + Tile::width;
+}
+
+}  // namespace gridstride::detail

@@ -1,0 +1,207 @@
+// A thread's share of out[r] = op over k of (a[r, k], b[r, k]), in each of the three strategies.
+#pragma once
+
+#include <gridstride/ops/rows_problems.hpp>
+#include <gridstride/thread/team.hpp>
+
+namespace gridstride::detail {
+
+template <class Problem>
+struct RowsJob {
+  using State = typename Problem::State;
+  Problem problem;
+  LineTiling tiling;
+  int rows_per_pack;  // In the across strategy.
+  State* partials;    // Rows x splits, if rows are split.
+  Plan merge;         // The launch that merges them.
+
+  GRIDSTRIDE_FUNCTION void finish(Index row, const State& state) const {
+    problem.out[row] = problem.fold.finish(state, problem.a.columns);
+  }
+  GRIDSTRIDE_FUNCTION void deliver(Index row, Index split, const State& state) const {
+    if (tiling.splits == 1) {
+      finish(row, state);
+    } else {
+      partials[row * tiling.splits + split] = state;
+    }
+  }
+};
+
+/// Along: a group of lanes reads a piece of one row. The result is in lane 0.
+template <Team T, class Problem, class State>
+GRIDSTRIDE_FUNCTION State fold_piece(const T& team, const Problem& problem, const Piece& piece, const Seat& seat,
+                                     State* scratch) {
+  const State state = problem.with_operands([&](const auto&... operands) {
+    return fold_line<typename T::Walk>(problem.fold, problem.fold.identity(), Count{piece.first, 1}, piece.count,
+                                       seat.lane, seat.lanes, operands.row(piece.line, piece.first)...);
+  });
+  return merge_lanes(team, problem.fold, state, seat, scratch);
+}
+
+/// Finishes the row whose partial states the group's piece names.
+template <Team T, class Problem, class State>
+GRIDSTRIDE_FUNCTION void finish_split_row(const T& team, const RowsJob<Problem>& job, const Piece& piece,
+                                          const Seat& seat, State* scratch) {
+  const int count = piece.real ? static_cast<int>(job.tiling.splits) : 0;
+  const State state =
+      merge_partials(team, job.problem.fold, job.partials + piece.line * job.tiling.splits, count, seat, scratch);
+  if (piece.real && seat.lane == 0) job.finish(piece.line, state);
+}
+
+/// A CPU thread keeps the states of many rows, so that it reads kilobytes of a column at a time.
+template <class Walk, class T>
+struct AcrossShape {
+  static constexpr int rows_per_pack = Walk::gpu ? pack_width<Walk, T>() : 8;
+  static constexpr int packs = Walk::gpu ? 1 : 128;
+};
+
+/// Across: lanes own packs of `Width` rows, and the groups share the tile's columns. `Width` <= rows.
+template <int Width, Team T, class Problem, class State>
+GRIDSTRIDE_FUNCTION void fold_tile_across(const T& team, const RowsJob<Problem>& job, Index tile, State* scratch) {
+  using Walk = typename T::Walk;
+  using Element = typename Problem::Element;
+  constexpr int owned = AcrossShape<Walk, Element>::packs;
+  constexpr int batch = Walk::gpu && Width == 1 ? Walk::scalar_batch : 4;
+  const Problem& problem = job.problem;
+  const LineTiling& tiling = job.tiling;
+  const Seat seat = seat_in(team, tiling.lanes);
+  // Neighbouring blocks take neighbouring rows, which lie together in memory.
+  const Quotient place = divide(tile, divide(tiling.tiles, tiling.splits).whole);
+  const Index split = place.whole;
+  const Index top = place.rest * tiling.tile_lines;
+  const Index left = split * tiling.tile_length;
+  const int height = clipped(top, tiling.tile_lines, tiling.lines);
+  const int count = clipped(left, tiling.tile_length, tiling.length);
+  const int packs = owned == 1 ? 1 : ceil_div(height, Width * seat.lanes);
+  const auto own_row = [&](int pack) { return top + (pack * seat.lanes + seat.lane) * Width; };
+  // A ragged last pack moves up to overlap its neighbour; only rows from own_row on are delivered.
+  const auto first_row = [&](int pack) { return gridstride::min(own_row(pack), tiling.lines - Width); };
+
+  State states[owned][Width];
+  for (int pack = 0; pack < packs; ++pack) {
+    GRIDSTRIDE_VECTOR_LOOP
+    for (int i = 0; i < Width; ++i) states[pack][i] = problem.fold.identity();
+  }
+  const auto fold_columns = [&]<int Columns>(int column, std::integral_constant<int, Columns>) {
+    for (int pack = 0; pack < packs; ++pack) {
+      const auto load_batch = [&](const Matrix<const Element>& operand) {
+        Packs<Element, Width, Columns> loaded;
+        const auto line = [&](int c) { return operand.column(left + column + c * seat.groups, first_row(pack)); };
+        if (operand.row_stride == 1) {
+          GRIDSTRIDE_UNROLL
+          for (int c = 0; c < Columns; ++c) loaded.pack[c] = load_pack<Walk, Width, true>(line(c), 0);
+        } else {
+          GRIDSTRIDE_UNROLL
+          for (int c = 0; c < Columns; ++c) loaded.pack[c] = load_pack<Walk, Width, false>(line(c), 0);
+        }
+        return loaded;
+      };
+      const auto fold_batch = [&](const auto&... loaded) {
+        GRIDSTRIDE_UNROLL
+        for (int c = 0; c < Columns; ++c) {
+          GRIDSTRIDE_VECTOR_LOOP
+          for (int i = 0; i < Width; ++i) {
+            states[pack][i] = problem.fold.step(states[pack][i], left + column + c * seat.groups, loaded.pack[c][i]...);
+          }
+        }
+      };
+      problem.with_operands([&](const auto&... operands) { fold_batch(load_batch(operands)...); });
+    }
+  };
+  int column = own_row(0) < tiling.lines ? seat.group : count;
+  for (; column + (batch - 1) * seat.groups < count; column += batch * seat.groups) {
+    fold_columns(column, std::integral_constant<int, batch>{});
+  }
+  for (; column < count; column += seat.groups) fold_columns(column, std::integral_constant<int, 1>{});
+
+  for (int pack = 0; pack < packs; ++pack) {
+    GRIDSTRIDE_VECTOR_LOOP
+    for (int i = 0; i < Width; ++i) {
+      const State state = merge_groups(team, problem.fold, states[pack][i], seat, scratch);
+      const Index row = first_row(pack) + i;
+      if (seat.group == 0 && row >= own_row(pack)) job.deliver(row, split, state);
+    }
+  }
+}
+
+template <Team T, class Problem, class State>
+GRIDSTRIDE_FUNCTION void fold_tiles_across(const T& team, const RowsJob<Problem>& job, State* scratch) {
+  for (Index tile = team.block(); tile < job.tiling.tiles; tile += team.blocks()) {
+    if (job.rows_per_pack == 1) {
+      fold_tile_across<1>(team, job, tile, scratch);
+    } else {
+      fold_tile_across<AcrossShape<typename T::Walk, typename Problem::Element>::rows_per_pack>(team, job, tile, scratch);
+    }
+  }
+}
+
+/// Narrow: a thread reads as many whole rows as a pack has elements, which makes `Columns` packs, and writes one pack.
+template <int Columns, Team T, class Problem>
+GRIDSTRIDE_FUNCTION void fold_narrow_tiles(const T& team, const RowsJob<Problem>& job) {
+  using Walk = typename T::Walk;
+  using Element = typename Problem::Element;
+  using Rows = Pack<Element, Columns * pack_width<Walk, Element>()>;
+  constexpr int width = pack_width<Walk, Element>();
+  const Problem& problem = job.problem;
+  const Index whole = job.tiling.lines - job.tiling.lines % width;
+  const bool dense_out = is_dense<Walk, width>(problem.out);
+  const bool bypass = !Walk::gpu && whole * Index{sizeof(Element)} >= bypass_bytes;
+
+  const auto fold_pack = [&](Index row) {
+    const auto load_rows = [&](const Matrix<const Element>& operand) {
+      if (operand.row_stride == 0) {
+        Rows repeated;
+        GRIDSTRIDE_UNROLL
+        for (int i = 0; i < Rows::size; ++i) repeated[i] = operand(0, i % Columns);
+        return repeated;
+      }
+      if constexpr (Walk::prefetch_bytes > 0) {
+        for (int c = 0; c < Columns; ++c) prefetch(operand.data + row * Columns + c * width, Walk::prefetch_bytes);
+      }
+      return load<Rows>(operand.data + row * Columns);
+    };
+    Pack<typename Problem::Result, width> results;
+    const auto fold_rows = [&](const auto&... loaded) {
+      GRIDSTRIDE_VECTOR_LOOP
+      for (int i = 0; i < width; ++i) {
+        auto state = problem.fold.identity();
+        GRIDSTRIDE_UNROLL
+        for (int c = 0; c < Columns; ++c) state = problem.fold.step(state, c, loaded[i * Columns + c]...);
+        results[i] = problem.fold.finish(state, Columns);
+      }
+    };
+    problem.with_operands([&](const auto&... operands) { fold_rows(load_rows(operands)...); });
+    if (dense_out) {
+      store(problem.out.data + row, results, bypass);
+    } else {
+      GRIDSTRIDE_VECTOR_LOOP
+      for (int i = 0; i < width; ++i) problem.out[row + i] = results[i];
+    }
+  };
+  for (Index tile = team.block(); tile < job.tiling.tiles; tile += team.blocks()) {
+    const Index end = gridstride::min((tile + 1) * job.tiling.tile_lines, whole);
+    for (Index row = tile * job.tiling.tile_lines + team.rank() * width; row < end; row += team.size() * width) {
+      fold_pack(row);
+    }
+  }
+  finish_stores(bypass);
+
+  if (team.block() != 0) return;
+  for (Index row = whole + team.rank(); row < job.tiling.lines; row += team.size()) {
+    auto state = problem.fold.identity();
+    GRIDSTRIDE_ROLLED
+    for (int c = 0; c < Columns; ++c) {
+      problem.with_operands([&](const auto&... operands) { state = problem.fold.step(state, c, operands(row, c)...); });
+    }
+    job.finish(row, state);
+  }
+}
+
+template <Team T, class Problem>
+GRIDSTRIDE_FUNCTION void fold_narrow_tiles(const T& team, const RowsJob<Problem>& job) {
+  if (job.tiling.length == 2) fold_narrow_tiles<2>(team, job);
+  if (job.tiling.length == 3) fold_narrow_tiles<3>(team, job);
+  if (job.tiling.length == 4) fold_narrow_tiles<4>(team, job);
+}
+
+}  // namespace gridstride::detail

@@ -1,0 +1,144 @@
+#include <gridstride/plan/lines_plan.hpp>
+
+#include <algorithm>
+
+namespace gridstride::detail {
+namespace {
+
+constexpr int gpu_threads = 256;
+constexpr int gpu_batch = 4;  // Packs that a thread keeps in flight.
+constexpr Index max_tile_length = Index{1} << 30;
+
+// CPU plans depend on the shape alone, never on the pool, so that sums keep their order at any thread count.
+constexpr Index cpu_tile_elements = 16384;
+constexpr Index cpu_partials = 1024;
+
+Index resident_threads(const Device& device) { return Index{device.multiprocessors} * device.resident_threads; }
+
+/// Cuts rows into `splits` pieces, or as few more as keep a piece's length in an int.
+void cut_rows(Plan& plan, Index columns, Index splits, Index multiple) {
+  settle(plan.splits, std::max<Index>(splits, 1));
+  const Index length = round_up(std::max<Index>(ceil_div(columns, plan.splits), 1), multiple);
+  plan.tile_columns = static_cast<int>(std::min(length, max_tile_length));
+  plan.splits = std::max<Index>(ceil_div(columns, plan.tile_columns), 1);
+}
+
+void plan_along(const Request& request, const RowsShape& shape, Plan& plan) {
+  const Index rows = std::max<Index>(shape.rows, 1);
+  if (!request.device.is_gpu) {
+    request.settle_lanes(plan, 1, 1);
+    // Rows that interleave in memory go through the cache together, a short piece at a time.
+    const Index pieces = shape.column_major ? shape.columns * std::min<Index>(rows, 8) / cpu_tile_elements
+                                            : std::min(shape.columns / cpu_tile_elements, cpu_partials / rows);
+    cut_rows(plan, shape.columns, pieces, shape.pack);
+    const Index fit = std::min(cpu_tile_elements / plan.tile_columns, ceil_div(rows, 64));
+    settle(plan.items, shape.column_major ? std::min<Index>(rows, 8) : std::max<Index>(fit, 1));
+  } else {
+    // One batch of loads for each lane, up to a warp; more lanes only for long rows or an idle machine.
+    const Index packs = ceil_div(shape.columns, std::max(shape.pack, 2));
+    const Index machine = resident_threads(request.device);
+    Index lanes = std::min<Index>(power_of_two(ceil_div(packs, gpu_batch)), 32);
+    while (lanes < gpu_threads && (lanes * gpu_batch * 4 <= packs || (rows * lanes < machine / 2 && lanes * 2 <= packs))) {
+      lanes *= 2;
+    }
+    request.settle_lanes(plan, gpu_threads, lanes);
+    const Index batch = Index{plan.lanes} * gpu_batch;
+    const Index to_fill = ceil_div(machine / 2, rows * plan.lanes);
+    const Index to_balance = ceil_div(16 * machine, rows * plan.lanes);
+    cut_rows(plan, shape.columns, std::max(std::min(to_fill, packs / (2 * batch)), std::min(to_balance, packs / (8 * batch))),
+             batch * std::max(shape.pack, 2));
+    settle(plan.items, 1);
+  }
+  plan.tile_rows = plan.threads / plan.lanes * plan.items;
+}
+
+void plan_across(const Request& request, const RowsShape& shape, Plan& plan) {
+  const Index packs = std::max<Index>(ceil_div(shape.rows, shape.rows_per_pack), 1);
+  const int most_items = shape.rows_per_lane / shape.rows_per_pack;
+  if (!request.device.is_gpu) {
+    request.settle_lanes(plan, 1, plan.threads);
+    settle(plan.items, shape.column_major ? ceil_div(packs, ceil_div(packs, most_items)) : 1);
+  } else {
+    // With rows to spare a thread takes whole ones; else a warp spans the rows and the block's warps share the columns.
+    const bool plenty = packs >= resident_threads(request.device) || shape.columns <= 2 * gpu_batch;
+    request.settle_lanes(plan, gpu_threads, std::min<Index>(packs, plenty ? gpu_threads : 32));
+    settle(plan.items, 1);
+  }
+  plan.items = std::min(plan.items, most_items);
+  plan.tile_rows = plan.lanes * plan.items * shape.rows_per_pack;
+  const Index row_tiles = ceil_div(std::max<Index>(shape.rows, 1), plan.tile_rows);
+  const Index batch = Index{plan.threads} / plan.lanes * gpu_batch;
+  const Index splits =
+      request.device.is_gpu
+          ? std::min(ceil_div(2 * resident_threads(request.device) / plan.threads, row_tiles), shape.columns / (4 * batch))
+          : std::min({cpu_partials / 4 / row_tiles, shape.columns / 128, shape.columns * plan.tile_rows / cpu_tile_elements});
+  cut_rows(plan, shape.columns, splits, batch);
+}
+
+void plan_narrow(const Request& request, const RowsShape& shape, Plan& plan) {
+  settle(plan.threads, request.device.is_gpu ? gpu_threads : 1);
+  settle(plan.items, request.device.is_gpu ? 1 : 256);
+  plan.lanes = 1;
+  plan.splits = 1;
+  plan.tile_rows = plan.threads * plan.items * shape.pack;
+  plan.tile_columns = static_cast<int>(shape.columns);
+}
+
+}  // namespace
+
+LineTiling line_tiling(const Plan& plan, Index lines, Index length) {
+  const Index splits = std::max<Index>(ceil_div(length, plan.tile_columns), 1);
+  return {lines, length, plan.tile_rows, plan.tile_columns, plan.lanes, splits, ceil_div(lines, plan.tile_rows) * splits};
+}
+
+Plan plan_stream(const Request& request, const StreamShape& shape) {
+  Plan plan = request.start(Strategy::lines, {Strategy::lines}, max_stream_threads);
+  const Index packs = std::max<Index>(ceil_div(shape.length, shape.pack), 1);
+  Index most_blocks = blocks_for(max_tile_length);
+  if (request.device.is_gpu) {
+    // A transposing tile is 8 lanes wide, so that a warp reads and writes whole sectors.
+    const Index lanes = shape.lines == 1 ? max_stream_threads : shape.transposing ? 8 : ceil_div(packs, gpu_batch);
+    request.settle_lanes(plan, gpu_threads, lanes);
+    const bool small = shape.lines * packs < resident_threads(request.device) && !shape.reduces;
+    settle(plan.items, small && shape.lines == 1 ? 1 : shape.transposing ? ceil_div(8, shape.pack) : gpu_batch);
+    plan.tile_rows = plan.threads / plan.lanes;
+    if (shape.reduces) most_blocks = 4 * resident_threads(request.device) / plan.threads;
+  } else {
+    request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
+    settle(plan.items, std::min(packs, ceil_div(shape.transposing ? 64 : cpu_tile_elements, shape.pack)));
+    const Index lines = cpu_tile_elements / (Index{plan.items} * shape.pack);
+    plan.tile_rows = plan.threads / plan.lanes * static_cast<int>(std::clamp<Index>(lines, 1, std::max<Index>(shape.lines, 1)));
+    if (shape.reduces) most_blocks = 16 * cpu_partials;
+  }
+  plan.tile_columns = static_cast<int>(std::min(Index{plan.lanes} * plan.items * shape.pack, max_tile_length));
+  const LineTiling tiling = line_tiling(plan, shape.lines, shape.length);
+  plan.splits = tiling.splits;
+  settle(plan.blocks, std::min(blocks_for(tiling.tiles), most_blocks));
+  return plan;
+}
+
+Plan plan_rows(const Request& request, const RowsShape& shape) {
+  // Too few interleaved rows to fill a CPU's vector are better read one by one.
+  const bool across = shape.column_major && (request.device.is_gpu || shape.rows_per_pack > 1);
+  const Strategy preferred = shape.narrow ? Strategy::narrow : across ? Strategy::across : Strategy::along;
+  Plan plan = request.start(preferred, {Strategy::along, Strategy::across, preferred}, max_rows_threads);
+  if (plan.strategy == Strategy::along) plan_along(request, shape, plan);
+  if (plan.strategy == Strategy::across) plan_across(request, shape, plan);
+  if (plan.strategy == Strategy::narrow) plan_narrow(request, shape, plan);
+  settle(plan.blocks, blocks_for(line_tiling(plan, shape.rows, shape.columns).tiles));
+  return plan;
+}
+
+Plan plan_merge(const Device& device, Index rows, Index splits) {
+  Plan plan{.threads = 1, .lanes = 1, .tile_rows = static_cast<int>(ceil_div(cpu_partials, splits))};
+  if (device.is_gpu) {
+    plan.threads = gpu_threads;
+    plan.lanes = static_cast<int>(std::min<Index>(power_of_two(ceil_div(splits, 2)), gpu_threads));
+    plan.tile_rows = plan.threads / plan.lanes;
+  }
+  plan.tile_columns = static_cast<int>(splits);
+  plan.blocks = blocks_for(ceil_div(rows, plan.tile_rows));
+  return plan;
+}
+
+}  // namespace gridstride::detail

@@ -1,0 +1,91 @@
+#include <gridstride/plan/pairs_plan.hpp>
+
+#include <algorithm>
+
+namespace gridstride::detail {
+namespace {
+
+// Stands for the pool wherever the order of a sum is at stake, which must not depend on the thread count.
+constexpr Index nominal_cpu_threads = 32;
+
+/// Shrinks the CPU's tile until every thread has several. An entry's sum does not depend on the tile it lies in.
+void choose_cpu_tile(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan) {
+  Index rows = tile.rows;
+  Index columns = tile.columns;
+  const Index wanted = 4 * Index{request.device.multiprocessors};
+  while (ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns) < wanted &&
+         rows * columns > 4 * Index{tile.micro_rows} * tile.micro_columns) {
+    Index& larger = rows >= columns ? rows : columns;
+    larger /= 2;
+  }
+  // Equal tiles leave no sliver at the edge.
+  const auto even = [](Index size, Index most) { return ceil_div(size, ceil_div(size, most)); };
+  settle(plan.tile_rows, even(shape.rows, rows));
+  settle(plan.tile_columns, even(shape.columns, columns));
+  constexpr int most = 1024;
+  if (plan.tile_rows > most || plan.tile_columns > most) {
+    request.refuse("plan.tile_rows and plan.tile_columns are " + std::to_string(plan.tile_rows) + " and " +
+                   std::to_string(plan.tile_columns) + " but may be at most " + std::to_string(most));
+  }
+  plan.tile_rows = round_up(plan.tile_rows, tile.micro_rows);
+  plan.tile_columns = round_up(plan.tile_columns, tile.micro_columns);
+}
+
+}  // namespace
+
+Strategy product_strategy(const Device& device, const PairsShape& shape) {
+  const Index thin = std::min(shape.rows, shape.columns);
+  if (thin == 1 || (thin <= 3 && shape.depth > 64)) return Strategy::rows;
+  // Packing pays only if each packed element is used many times.
+  const bool small = shape.rows * shape.columns <= (device.is_gpu ? 512 * 512 : 64 * 64);
+  if (shape.depth <= 128 && (thin <= 64 || small)) return Strategy::direct;
+  return Strategy::tiled;
+}
+
+PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan) {
+  const Device& device = request.device;
+  request.settle_fixed_threads(plan, tile.rows / tile.micro_rows * (tile.columns / tile.micro_columns));
+  if (device.is_gpu) {
+    plan.tile_rows = tile.rows;
+    plan.tile_columns = tile.columns;
+  } else {
+    choose_cpu_tile(request, shape, tile, plan);
+  }
+  PairsTiling tiling{plan.tile_rows, plan.tile_columns, ceil_div(shape.rows, plan.tile_rows),
+                     ceil_div(shape.columns, plan.tile_columns), 0, 0, 0, 0};
+  tiling.depth = device.is_gpu ? tile.depth : static_cast<int>(std::clamp<Index>(shape.depth, 1, tile.depth));
+  tiling.steps = std::max<Index>(ceil_div(shape.depth, tiling.depth), 1);
+
+  // Too few tiles to fill the machine: blocks share the inner dimension.
+  const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
+  const Index spare = device.is_gpu ? resident / tiling.tiles()
+                                    : nominal_cpu_threads / ceil_div(shape.rows * shape.columns, 2048);
+  settle(plan.splits, std::max<Index>(std::min(spare, shape.depth / (device.is_gpu ? 128 : 1024)), 1));
+  tiling.split_steps = ceil_div(tiling.steps, plan.splits);
+  tiling.splits = plan.splits = ceil_div(tiling.steps, tiling.split_steps);
+
+  const Index units = tiling.tiles() * tiling.splits;
+  settle(plan.blocks, blocks_for(tile.persistent ? std::min(units, resident) : units));
+  plan.items = tile.micro_rows * tile.micro_columns;
+  plan.lanes = 0;
+  return tiling;
+}
+
+LineTiling plan_direct(const Request& request, const PairsShape& shape, int vector_width, Plan& plan) {
+  const bool gpu = request.device.is_gpu;
+  const Index vectors = ceil_div(shape.columns, vector_width);
+  request.settle_fixed_threads(plan, direct_threads);
+  request.settle_lanes(plan, plan.threads, gpu ? std::min<Index>(vectors, 32) : 1);
+  // A CPU thread goes over a few rows of b with many rows of a, or the other way, so that both stay in cache.
+  const Index across = gpu ? plan.lanes : std::min<Index>(vectors, 16);
+  const Index down = gpu ? 1 : std::clamp<Index>(shape.rows / direct_rows / 64, 1, 16);
+  plan.tile_rows = static_cast<int>(plan.threads / plan.lanes * down * direct_rows);
+  plan.tile_columns = static_cast<int>(across * vector_width);
+  plan.items = direct_rows * vector_width;
+  const LineTiling tiling = line_tiling(plan, shape.rows, shape.columns);
+  plan.splits = 1;
+  settle(plan.blocks, blocks_for(tiling.tiles));
+  return tiling;
+}
+
+}  // namespace gridstride::detail

@@ -1,0 +1,14 @@
+# The hand-written kernels. They need no Kokkos, so this folder also builds on its own.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  cmake_minimum_required(VERSION 3.25)
+  project(gridstride_native LANGUAGES CXX CUDA)
+  include(../cmake/CompileOptions.cmake)
+endif()
+
+add_library(gridstride_native OBJECT
+  src/axis.cu
+  src/gemm.cu
+  src/row_distance.cu
+  src/stream.cu)
+target_include_directories(gridstride_native PRIVATE include ../core/include)
+gridstride_compile_options(gridstride_native)

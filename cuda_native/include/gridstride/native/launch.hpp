@@ -1,0 +1,32 @@
+// The entry to the hand-written CUDA kernels: a planned job, on raw pointers, and a stream.
+#pragma once
+
+#include <gridstride/ops/precompiled.hpp>
+#include <gridstride/plan/plan.hpp>
+
+#include <cuda_runtime_api.h>
+
+namespace gridstride::native {
+
+struct Queue {
+  const char* call;  // For error messages.
+  cudaStream_t stream;
+  unsigned* tickets;  // Zeroed device words, which kernels leave zeroed.
+  int ticket_count;
+};
+
+template <class Job>
+void launch_precompiled(const Queue& queue, const Job& job, Plan& plan);
+
+/// Enqueues the job's kernels and records their scratch in `plan`. Jobs that the library does not hold ready need the
+/// kernels' own headers.
+template <class Job>
+void launch(const Queue& queue, const Job& job, Plan& plan) {
+  if constexpr (detail::precompiled<decltype(job.problem)>) {
+    launch_precompiled(queue, job, plan);
+  } else {
+    enqueue(queue, job, plan);
+  }
+}
+
+}  // namespace gridstride::native

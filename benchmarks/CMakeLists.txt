@@ -1,0 +1,44 @@
+add_subdirectory(io)
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_library(GRIDSTRIDE_OPENBLAS_LIBRARY openblas REQUIRED)
+find_path(GRIDSTRIDE_OPENBLAS_INCLUDE_DIR openblas_config.h PATH_SUFFIXES openblas REQUIRED)
+
+# Everything but main.cpp. It does not link Kokkos, which in a CUDA build would send every file through nvcc.
+add_library(gridstride_harness STATIC
+  cli/cases.cpp cli/compare.cpp cli/environment.cpp cli/files.cpp cli/json.cpp cli/parse.cpp cli/program.cpp
+  cli/run.cpp cli/suites.cpp cli/table.cpp
+  harness/array.cpp harness/check_product.cpp harness/comparison.cpp harness/cpu.cpp harness/cpu_probes.cpp
+  harness/library.cpp harness/operation.cpp harness/random.cpp harness/staging.cpp harness/timing.cpp
+  operations/all.cpp peers/openblas.cpp)
+gridstride_compile_options(gridstride_harness)
+target_compile_definitions(gridstride_harness PRIVATE GRIDSTRIDE_PROGRAM_VERSION="${PROJECT_VERSION}")
+target_include_directories(gridstride_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
+target_include_directories(gridstride_harness SYSTEM PRIVATE ${GRIDSTRIDE_OPENBLAS_INCLUDE_DIR})
+target_link_libraries(gridstride_harness
+  PUBLIC OpenMP::OpenMP_CXX
+  PRIVATE gridstride_io CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json ${GRIDSTRIDE_OPENBLAS_LIBRARY})
+
+# Nothing in cli/ is timed, and optimising its header-only libraries would treble the time to compile it.
+get_target_property(untimed gridstride_harness SOURCES)
+list(FILTER untimed INCLUDE REGEX "^cli/")
+set_source_files_properties(${untimed} PROPERTIES COMPILE_OPTIONS -O0)
+# Unoptimised, the probes would understate the machine's limits.
+set_source_files_properties(harness/cpu_probes.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+if(Kokkos_ENABLE_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  target_sources(gridstride_harness PRIVATE cuda/gpu.cpp cuda/gpu_probes.cu peers/cub.cu peers/cublas.cpp)
+  target_compile_definitions(gridstride_harness PUBLIC GRIDSTRIDE_PROGRAM_CUDA)
+  target_compile_features(gridstride_harness PRIVATE cuda_std_20)
+  set_target_properties(gridstride_harness PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+  target_link_libraries(gridstride_harness PRIVATE CUDA::cudart CUDA::cublas)
+endif()
+
+add_executable(gridstride_program main.cpp)
+gridstride_compile_options(gridstride_program)
+set_target_properties(gridstride_program PROPERTIES OUTPUT_NAME gridstride CUDA_RUNTIME_LIBRARY Shared)
+target_link_libraries(gridstride_program PRIVATE gridstride_harness gridstride::gridstride)

@@ -1,0 +1,41 @@
+// The commands, and their arguments as they were typed. An empty string is an argument left out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/library.hpp"
+
+namespace gridstride::program {
+
+struct ProblemArguments {
+  std::string operation;
+  std::vector<std::string> files;
+  Options options;
+  std::string dtype;
+  std::vector<std::string> columns;
+};
+
+struct RunArguments : ProblemArguments {
+  std::string output = "-";
+  std::string backend;
+  std::string plan;
+};
+
+struct CompareArguments : ProblemArguments {
+  std::string suite;
+  std::string size;
+  std::vector<std::string> shapes;
+  std::string layout;
+  std::vector<std::string> filters;
+  std::vector<std::string> backends;
+  std::vector<std::string> plans;
+  std::string json;
+};
+
+void run(const RunArguments& arguments, OpenLibrary open_library);
+
+// Returns whether every result of the library was right. May first restart the program with `argv`.
+bool compare(const CompareArguments& arguments, OpenLibrary open_library, char** argv);
+
+}  // namespace gridstride::program

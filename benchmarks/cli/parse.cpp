@@ -1,0 +1,91 @@
+#include "cli/parse.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+namespace gridstride::program {
+namespace {
+
+std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> pieces(1);
+  for (const char c : text) {
+    if (c == separator) {
+      pieces.emplace_back();
+    } else {
+      pieces.back() += c;
+    }
+  }
+  return pieces;
+}
+
+std::size_t choose(const std::string& text, const std::string& what, const std::vector<std::string>& names) {
+  const auto found = std::ranges::find(names, text);
+  if (found != names.end()) return std::size_t(found - names.begin());
+  throw UsageError(what + " cannot be '" + text + "'; the choices are " + comma_separated(names));
+}
+
+Strategy parse_strategy(const std::string& text) {
+  std::vector<std::string> names;
+  for (int i = 0; i <= int(Strategy::team_per_segment); ++i) names.push_back(to_string(Strategy(i)));
+  return Strategy(choose(text, "a plan's strategy", names));
+}
+
+template <auto Field>
+void set_count(Plan& plan, const std::string& key, const std::string& value) {
+  using Count = std::remove_reference_t<decltype(plan.*Field)>;
+  plan.*Field = Count(parse_count(value, "a plan's " + key, std::numeric_limits<Count>::max()));
+}
+
+void set_strategy(Plan& plan, const std::string&, const std::string& value) { plan.strategy = parse_strategy(value); }
+
+void set_field(Plan& plan, const std::string& key, const std::string& value) {
+  const std::vector<std::pair<std::string, decltype(&set_strategy)>> fields{
+      {"strategy", set_strategy},
+      {"blocks", set_count<&Plan::blocks>},
+      {"threads", set_count<&Plan::threads>},
+      {"items", set_count<&Plan::items>},
+      {"lanes", set_count<&Plan::lanes>},
+      {"splits", set_count<&Plan::splits>},
+      {"tile_rows", set_count<&Plan::tile_rows>},
+      {"tile_columns", set_count<&Plan::tile_columns>}};
+  std::vector<std::string> names(fields.size());
+  std::ranges::transform(fields, names.begin(), [](const auto& field) { return field.first; });
+  fields[choose(key, "a field of --plan", names)].second(plan, key, value);
+}
+
+}  // namespace
+
+Index parse_count(const std::string& text, const std::string& what, Index most) {
+  Index count = -1;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, count).ptr == end && count >= 0 && count <= most) return count;
+  throw UsageError(what + " must be a whole number from 0 to " + std::to_string(most) + ", not '" + text + "'");
+}
+
+Extents parse_extents(const std::string& text) {
+  Extents extents;
+  double product = 1;
+  for (const std::string& piece : split(text, 'x')) {
+    extents.push_back(parse_count(piece, "each extent of --shape " + text, most_elements));
+    product *= double(std::max<Index>(extents.back(), 1));
+  }
+  if (product > 0x1p62) throw UsageError("--shape " + text + " is too large: its extents multiply to more than 2^62");
+  return extents;
+}
+
+Dtype parse_dtype(const std::string& text) { return Dtype(choose(text, "--dtype", {"f32", "f64"})); }
+Layout parse_layout(const std::string& text) { return Layout(choose(text, "--layout", {"row", "column"})); }
+
+Plan parse_plan(const std::string& text) {
+  Plan plan;
+  if (text == "default") return plan;
+  for (const std::string& field : split(text, ',')) {
+    const std::vector<std::string> parts = split(field, '=');
+    if (parts.size() != 2) throw UsageError("--plan takes 'default' or NAME=VALUE,NAME=VALUE..., not '" + text + "'");
+    set_field(plan, parts[0], parts[1]);
+  }
+  return plan;
+}
+
+}  // namespace gridstride::program

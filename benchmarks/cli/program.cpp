@@ -1,0 +1,156 @@
+// The command line. No other file includes CLI11, which is slow to compile.
+#include "cli/program.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "io/errors.hpp"
+
+namespace gridstride::program {
+namespace {
+
+constexpr const char* run_examples =
+    "  gridstride run row-distance a.npy b.npy --metric sqeuclidean -o distances.csv\n"
+    "  gridstride run reduce table.csv --op mean --axis 0\n";
+
+constexpr const char* compare_examples =
+    "  gridstride compare\n"
+    "  gridstride compare row-distance a.npy b.npy\n"
+    "  gridstride compare gemm --shape 2048 --shape 100000x8x8 --dtype f64\n"
+    "  gridstride compare row-distance --shape 100000x37 --plan default --plan strategy=across\n"
+    "  gridstride compare --suite reference --filter gemm --json results.json\n";
+
+constexpr const char* plan_help = "A launch plan, such as strategy=along,threads=128,items=4";
+
+std::string operations_help() {
+  std::string text = "Operations:\n";
+  for (const Operation& operation : all_operations()) {
+    text += "  " + operation.name;
+    for (const std::string& input : operation.inputs) text += " " + input;
+    for (const Option& option : operation.options) {
+      text += " [--" + option.name + " " + CLI::detail::join(option.choices, "|") + "]";
+    }
+    text += "\n      " + operation.summary + "\n";
+  }
+  return text;
+}
+
+std::string backend_names() {
+  std::vector<std::string> names;
+  for (const Backend& backend : all_backends()) names.push_back(backend.name);
+  return comma_separated(names);
+}
+
+CLI::Option* add_text(CLI::App& command, const std::string& name, const char* value_name, std::string& value,
+                      const std::string& help) {
+  return command.add_option(name, value, help)->type_name(value_name);
+}
+
+// Each use takes one value, so that files may follow it.
+CLI::Option* add_repeatable(CLI::App& command, const std::string& name, const char* value_name,
+                            std::vector<std::string>& values, const std::string& help) {
+  return command.add_option(name, values, help)->type_name(value_name)->allow_extra_args(false);
+}
+
+void add_problem_arguments(CLI::App& command, ProblemArguments& arguments, const char* examples) {
+  add_text(command, "operation", "", arguments.operation, "One of the operations below");
+  command.add_option("files", arguments.files, ".npy or text files; - is standard input")->type_name("");
+  add_text(command, "--dtype", "f32|f64", arguments.dtype,
+           "Default: f64 for text, a .npy's own, f32 for generated data");
+  add_repeatable(command, "--columns", "LIST", arguments.columns,
+                 "The columns to read: names, numbers from 1 or ranges")
+      ->delimiter(',');
+  for (const Operation& operation : all_operations()) {
+    for (const Option& option : operation.options) {
+      if (command.get_option_no_throw("--" + option.name) != nullptr) continue;
+      const auto store = [&arguments, name = option.name](const std::string& value) {
+        arguments.options[name] = value;
+      };
+      command.add_option_function<std::string>("--" + option.name, store, "See the operations below")
+          ->type_name("NAME");
+    }
+  }
+  command.footer(operations_help() + "\nExamples:\n" + examples);
+}
+
+CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("run", "Compute an operation on your files");
+  add_text(command, "-o,--output", "FILE", arguments.output, ".csv, .tsv or .npy; by default CSV on standard output");
+  add_text(command, "--backend", "NAME", arguments.backend, backend_names() + "; by default the library chooses");
+  add_text(command, "--plan", "PLAN", arguments.plan, plan_help);
+  add_problem_arguments(command, arguments, run_examples);
+  command.get_option("operation")->required();
+  return &command;
+}
+
+CLI::App* add_compare(CLI::App& app, CompareArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("compare", "Verify and time every backend beside its peers");
+  add_text(command, "--suite", "NAME", arguments.suite, "standard (the default) or reference");
+  add_text(command, "--size", "N", arguments.size, "Elements in the standard set's vectors");
+  add_repeatable(command, "--shape", "SHAPE", arguments.shapes, "Generate data: N, ROWSxCOLUMNS, or for gemm MxNxK");
+  add_text(command, "--layout", "row|column", arguments.layout, "Of generated matrices; row by default");
+  add_repeatable(command, "--filter", "TEXT", arguments.filters, "Only cases whose name holds one of these texts");
+  add_repeatable(command, "--backend", "NAME", arguments.backends, "Only these of " + backend_names());
+  add_repeatable(command, "--plan", "PLAN", arguments.plans, std::string(plan_help) + "; a row for each");
+  add_text(command, "--json", "FILE", arguments.json, "Also save the results; - prints them instead of the table");
+  add_problem_arguments(command, arguments, compare_examples);
+  return &command;
+}
+
+// CLI11 would only say that a command is required.
+void require_known_command(CLI::App& app, int argc, char** argv) {
+  if (argc > 1 && argv[1][0] == '-') return;
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (argc > 1 && command->get_name() == argv[1]) return;
+    names.push_back(command->get_name());
+  }
+  const std::string fault = argc > 1 ? "there is no command '" + std::string(argv[1]) + "'" : "a command is needed";
+  throw UsageError(fault + "; the commands are " + comma_separated(names) + " (see --help)");
+}
+
+int fail(int status, const std::string& message) {
+  std::cerr << "gridstride: " << message << '\n';
+  return status;
+}
+
+}  // namespace
+
+int run_program(int argc, char** argv, OpenLibrary open_library) {
+  CLI::App app("Runs, verifies and times gridstride's dense kernels on the CPU and the GPU.", "gridstride");
+  app.set_version_flag("--version", GRIDSTRIDE_PROGRAM_VERSION);
+  app.require_subcommand(1);
+  app.footer(std::string("Examples:\n") + run_examples + compare_examples);
+  RunArguments run_arguments;
+  CompareArguments compare_arguments;
+  const CLI::App* run_command = add_run(app, run_arguments);
+  add_compare(app, compare_arguments);
+
+  try {
+    require_known_command(app, argc, argv);
+    app.parse(argc, argv);
+    if (run_command->parsed()) {
+      run(run_arguments, open_library);
+    } else if (!compare(compare_arguments, open_library, argv)) {
+      return fail(1, "a backend failed or gave a wrong result");
+    }
+    return 0;
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    return fail(2, std::string(error.what()) + " (see --help)");
+  } catch (const UsageError& error) {
+    return fail(2, error.what());
+  } catch (const io::InputError& error) {
+    return fail(2, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(1, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(1, error.what());
+  }
+}
+
+}  // namespace gridstride::program

@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "cli/report.hpp"
+
+namespace gridstride::program {
+namespace {
+
+using Figures = std::array<std::string, 11>;
+
+std::string line(const std::string& backend, const std::string& launch, const Figures& figures) {
+  constexpr std::array widths{10, 8, 8, 9, 7, 9, 10, 9, 10, 12, 9};
+  std::string text = fmt::format("  {:<15}{:<41}", backend, launch);
+  for (std::size_t i = 0; i < figures.size(); ++i) text += fmt::format(" {:>{}}", figures[i], widths[i] - 1);
+  text.erase(text.find_last_not_of(' ') + 1);
+  return text + '\n';
+}
+
+// At least `digits` significant digits, and no exponent unless it is tiny.
+std::string figure(std::optional<double> value, int digits = 3, const char* unit = "") {
+  if (!value || !std::isfinite(*value)) return "";
+  if (*value < 1e-4) return fmt::format("{:.2g}{}", *value, unit);
+  const int decimals = std::clamp(digits - 1 - int(std::floor(std::log10(*value))), 0, 6);
+  return fmt::format("{:.{}f}{}", *value, decimals, unit);
+}
+
+std::string launch_shape(const Plan& plan) {
+  if (plan.variant == Variant::vendor) return "cuBLAS, through gridstride";
+  std::string text = fmt::format("{} {}x{}", to_string(plan.strategy), plan.blocks, plan.threads);
+  if (plan.items > 1) text += fmt::format(" items {}", plan.items);
+  if (plan.lanes > 1) text += fmt::format(" lanes {}", plan.lanes);
+  if (plan.splits > 1) text += fmt::format(" splits {}", plan.splits);
+  if (plan.tile_rows > 0) text += fmt::format(" tile {}x{}", plan.tile_rows, plan.tile_columns);
+  return text;
+}
+
+Figures figures_of(const Row& row, const CaseResult& result) {
+  const Timing& timing = *row.timing;
+  const auto rate = [&](double amount) { return amount > 0 ? figure(billions_per_second(amount, timing)) : ""; };
+  return {figure(timing.median_ms, 4),
+          fmt::format("{:.1f}%", 100 * timing.spread),
+          rate(result.bytes),
+          rate(result.flops),
+          row.share_of_limit ? fmt::format("{:.0f}%", 100 * *row.share_of_limit) : "",
+          row.error ? (*row.error == 0 ? "0" : fmt::format("{:.1e}", *row.error)) : "",
+          figure(row.speedup_over_one_thread, 3, "x"),
+          figure(row.speedup_over_peer, 3, "x"),
+          figure(row.allocation_ms, 2),
+          row.side == Side::gpu ? figure(row.transfer_ms, 2) : "",
+          row.status == Status::wrong ? "WRONG"
+          : row.role == Role::limit   ? ""
+                                      : name_of(row.status)};
+}
+
+std::string row_text(const Row& row, const CaseResult& result) {
+  if (row.role == Role::limit && !row.is_binding_limit) return "";
+  if (!row.timing) {
+    const std::string plan = row.requested_plan.empty() ? "" : " " + row.requested_plan;
+    return fmt::format("  {:<15}{}{}\n  {:<15}{}\n", row.backend, name_of(row.status), plan, "", row.note);
+  }
+  return line(row.backend, row.plan ? launch_shape(*row.plan) : row.note, figures_of(row, result));
+}
+
+}  // namespace
+
+std::string table_heading(const MachineFacts& facts) {
+  std::string text = fmt::format("CPU: {}, {} OpenMP threads, {}\n", facts.cpu, facts.threads,
+                                 facts.threads_are_bound ? "bound" : "not bound");
+  text += fmt::format("GPU: {}\n", facts.gpu.value_or("none in this build"));
+  text += fmt::format("Kokkos {}; OpenBLAS with {} kernels on {} threads\n\n", facts.kokkos, facts.blas_core,
+                      facts.blas_threads);
+  return text + line("backend", "launch (blocks x threads)",
+                     {"median ms", "spread", "GB/s", "GFLOP/s", "limit", "error", "1 thread", "peer", "alloc ms",
+                      "transfer ms", "check"});
+}
+
+std::string table_section(const CaseResult& result) {
+  std::string text = "\n" + result.name + "\n";
+  for (const Row& row : result.rows) text += row_text(row, result);
+  return text;
+}
+
+}  // namespace gridstride::program

@@ -1,0 +1,160 @@
+#include "harness/comparison.hpp"
+
+#include <algorithm>
+
+#include <gridstride/base/error.hpp>
+
+#include "harness/random.hpp"
+#include "harness/staging.hpp"
+
+namespace gridstride::program {
+namespace {
+
+struct Entry {
+  Row row;
+  Contender contender;  // without a call if the row did not run
+  double time_factor = 1;
+};
+
+// Runs a call once into a poisoned output, and records how good the result is.
+class Verifier {
+ public:
+  Verifier(Processor& processor, Staged& staged, const Check& check)
+      : processor_(processor), staged_(staged), check_(check) {}
+
+  void verify(Row& row, const Call& call) {
+    processor_.poison(staged_.operands().output);
+    row.first_call_ms = processor_.time_ms(call, 1, false);
+    row.error = check_.error(staged_.fetch_output());
+    if (!(*row.error <= check_.tolerance)) row.status = row.role == Role::peer ? Status::inexact : Status::wrong;
+    row.allocation_ms = staged_.allocation_ms();
+    row.transfer_ms = staged_.transfer_ms();
+  }
+
+ private:
+  Processor& processor_;
+  Staged& staged_;
+  const Check& check_;
+};
+
+Entry library_entry(const Backend& backend, const RequestedPlan& plan, const LibraryCall& bound, Verifier& verifier) {
+  Row row{.backend = backend.name, .side = backend.side, .requested_plan = plan.text};
+  try {
+    verifier.verify(row, bound.call);
+    row.plan = bound.last_plan();
+    return {row, {bound.call}};
+  } catch (const Error& error) {
+    row.status = may_refuse(backend, plan.plan) ? Status::refused : Status::failed;
+    row.note = error.what();
+    return {row, {}};
+  }
+}
+
+// The time that the case's bytes or arithmetic would take at the probe's rate.
+Entry limit_entry(const std::string& name, Side side, const Probe& probe, double amount) {
+  const Row row{.backend = name + "-" + name_of(side), .side = side, .role = Role::limit, .note = probe.method};
+  return {row, {probe.call}, amount / probe.amount};
+}
+
+void time_entries(Processor& processor, std::vector<Entry>& entries) {
+  std::vector<Contender> contenders;
+  for (const Entry& entry : entries) {
+    if (entry.contender.call) contenders.push_back(entry.contender);
+  }
+  const std::vector<Timing> timings = time_in_turns(processor, contenders);
+  auto timing = timings.begin();
+  for (Entry& entry : entries) {
+    if (entry.contender.call) entry.row.timing = (timing++)->scaled(entry.time_factor);
+  }
+}
+
+void add_ratios(std::vector<Row>& rows) {
+  const auto time = [](const Row* row) { return row->timing->median_ms; };
+  const Row* one_thread = nullptr;
+  std::map<Side, Row*> limits;
+  std::map<Side, const Row*> peers;
+  for (Row& row : rows) {
+    if (!row.timing) continue;
+    if (row.backend == "one-thread" && !one_thread) one_thread = &row;
+    if (row.role == Role::limit && (!limits[row.side] || time(&row) > time(limits[row.side]))) limits[row.side] = &row;
+    if (row.role == Role::peer && (!peers[row.side] || time(&row) < time(peers[row.side]))) peers[row.side] = &row;
+  }
+  for (const auto& [side, limit] : limits) limit->is_binding_limit = true;
+  for (Row& row : rows) {
+    if (!row.timing || row.role == Role::limit) continue;
+    row.share_of_limit = time(limits[row.side]) / time(&row);
+    if (one_thread) row.speedup_over_one_thread = time(one_thread) / time(&row);
+    if (const Row* peer = peers[row.side]; peer && row.role == Role::library) {
+      row.speedup_over_peer = time(peer) / time(&row);
+      row.peer = peer->backend;
+    }
+  }
+}
+
+bool uses(const Case& item, Side side) { return std::ranges::count(item.backends, side, &Backend::side) > 0; }
+
+}  // namespace
+
+void Comparison::require_room(const Case& item) const {
+  program::require_room(machine_, uses(item, Side::gpu) ? Side::gpu : Side::cpu, item.problem);
+}
+
+CaseResult Comparison::run(Case item) {
+  Problem& problem = item.problem;
+  const Operation& operation = *problem.operation;
+  std::vector<Shape> shapes;
+  for (Array& input : problem.inputs) {
+    shapes.push_back(input.shape);
+    if (!problem.is_generated()) continue;
+    input = machine_.processor(Side::cpu).allocate(input.dtype, input.shape);
+    fill_normal(input, shapes.size());
+  }
+  const Check check = operation.reference(problem);
+  CaseResult result{item.name, operation.name,        problem.options,          problem.dtype,
+                    shapes,    fewest_bytes(problem), operation.flops(problem), check.tolerance};
+  for (const Side side : {Side::cpu, Side::gpu}) {
+    if (uses(item, side)) run_side(side, item, check, result);
+  }
+  add_ratios(result.rows);
+  return result;
+}
+
+void Comparison::run_side(Side side, const Case& item, const Check& check, CaseResult& result) {
+  const Problem& problem = item.problem;
+  Processor& processor = machine_.processor(side);
+  Staged staged(machine_, side, problem);
+  Verifier verifier(processor, staged, check);
+  std::vector<Entry> entries;
+
+  const std::vector<RequestedPlan> own_choice{{}};
+  for (const Backend& backend : item.backends) {
+    if (backend.side != side) continue;
+    for (const RequestedPlan& plan : plans_.empty() || backend.variant == Variant::vendor ? own_choice : plans_) {
+      const LibraryCall bound = machine_.library().bind(problem, staged.operands(), backend, plan.plan);
+      entries.push_back(library_entry(backend, plan, bound, verifier));
+    }
+  }
+  for (const Peer& peer : problem.operation->peers(problem)) {
+    const Call call = peer.side == side ? peer.bind(problem, staged.operands()) : Call{};
+    if (!call) continue;
+    entries.push_back({{.backend = peer.name, .side = side, .role = Role::peer}, {call, peer.has_own_threads}});
+    verifier.verify(entries.back().row, call);
+  }
+  entries.push_back(limit_entry("bandwidth", side, copy_probe(side), result.bytes));
+  if (result.flops > 0) {
+    entries.push_back(limit_entry("arithmetic", side, processor.arithmetic_probe(problem.dtype), result.flops));
+  }
+
+  time_entries(processor, entries);
+  for (const Entry& entry : entries) result.rows.push_back(entry.row);
+}
+
+const Probe& Comparison::copy_probe(Side side) {
+  if (!copy_probes_.contains(side)) {
+    Processor& processor = machine_.processor(side);
+    copy_probes_[side] = fastest_probe(processor, processor.copy_probes());
+  }
+  return copy_probes_[side];
+}
+
+}  // namespace gridstride::program

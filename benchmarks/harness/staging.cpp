@@ -1,0 +1,63 @@
+#include "harness/staging.hpp"
+
+#include <utility>
+
+namespace gridstride::program {
+namespace {
+
+Array unallocated_result(const Problem& problem) {
+  return {problem.dtype, problem.operation->result_shape(problem), {}};
+}
+
+double wall_ms(const Machine& machine, const Call& call) {
+  return machine.processor(Side::cpu).time_ms(call, 1, false);
+}
+
+}  // namespace
+
+void require_room(const Machine& machine, Side side, const Problem& problem) {
+  const Array result = unallocated_result(problem);
+  const std::string what =
+      problem.operation->name + ": the result (" + describe(result.shape) + ", " + name_of(result.dtype) + ")";
+  const Processor& cpu = machine.processor(Side::cpu);
+  require_memory(cpu, result.bytes(), what);
+  if (problem.is_generated()) require_memory(cpu, fewest_bytes(problem), what + " and the inputs");
+  if (side == Side::gpu) require_memory(machine.processor(side), fewest_bytes(problem), what + " and the inputs");
+}
+
+double fewest_bytes(const Problem& problem) {
+  double bytes = unallocated_result(problem).bytes();
+  for (const Array& input : problem.inputs) bytes += input.bytes();
+  return bytes;
+}
+
+Staged::Staged(const Machine& machine, Side side, const Problem& problem, Array destination)
+    : machine_(machine),
+      side_(side),
+      operands_{problem.inputs, unallocated_result(problem)},
+      destination_(std::move(destination)) {
+  Processor& processor = machine.processor(side);
+  const auto allocate = [&](Array& array) {
+    allocation_ms_ += wall_ms(machine, [&] { array = processor.allocate(array.dtype, array.shape); });
+  };
+  if (side == Side::cpu && destination_.memory) {
+    operands_.output = destination_;
+  } else {
+    allocate(operands_.output);
+  }
+  if (side == Side::cpu) return;
+  for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
+    allocate(operands_.inputs[i]);
+    upload_ms_ += wall_ms(machine, [&] { processor.copy(problem.inputs[i], operands_.inputs[i]); });
+  }
+}
+
+Array Staged::fetch_output() {
+  const Array& output = operands_.output;
+  if (side_ == Side::cpu) return output;
+  if (!destination_.memory) destination_ = machine_.processor(Side::cpu).allocate(output.dtype, output.shape);
+  download_ms_ = wall_ms(machine_, [&] { machine_.processor(side_).copy(output, destination_); });
+  return destination_;
+}
+
+}  // namespace gridstride::program

@@ -1,0 +1,38 @@
+// Getting a problem's arrays to where a call runs, and its result back.
+#pragma once
+
+#include "harness/library.hpp"
+
+namespace gridstride::program {
+
+// Refuses a problem that would not fit in the CPU's memory, or in that of the side where it runs.
+void require_room(const Machine& machine, Side side, const Problem& problem);
+
+// Each input read once and the result written once.
+double fewest_bytes(const Problem& problem);
+
+// A problem on one side, with what it cost to put it there.
+class Staged {
+ public:
+  // The result ends up in `destination` on the CPU, if one is given.
+  Staged(const Machine& machine, Side side, const Problem& problem, Array destination = {});
+
+  const Operands& operands() const { return operands_; }
+
+  // The output on the CPU. From the GPU it is copied into memory that the next fetch reuses.
+  Array fetch_output();
+
+  double allocation_ms() const { return allocation_ms_; }
+  double transfer_ms() const { return upload_ms_ + download_ms_; }
+
+ private:
+  const Machine& machine_;
+  Side side_;
+  Operands operands_;
+  Array destination_;
+  double allocation_ms_ = 0;
+  double upload_ms_ = 0;
+  double download_ms_ = 0;
+};
+
+}  // namespace gridstride::program

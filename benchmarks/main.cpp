@@ -1,0 +1,95 @@
+// The program's only file that includes Kokkos: it starts Kokkos, and instantiates each operation's call.
+#include <Kokkos_Core.hpp>
+#include <gridstride/context.hpp>
+#include <gridstride/elementwise.hpp>
+#include <gridstride/gemm.hpp>
+#include <gridstride/map.hpp>
+#include <gridstride/reduce.hpp>
+#include <gridstride/rows.hpp>
+
+#include "cli/program.hpp"
+#include "harness/library.hpp"
+#include "operations/all.hpp"
+
+#ifdef GRIDSTRIDE_PROGRAM_CUDA
+#include "cuda/runtime.hpp"
+#endif
+
+namespace gridstride::program {
+namespace {
+
+// What an operation's `call` runs on.
+template <class Exec, Real T>
+struct On {
+  template <class Data, class Layout = Kokkos::LayoutRight>
+  using View = Kokkos::View<Data, Layout, typename Exec::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+  Context<Exec>& context;
+
+  static View<T> scalar(const Array& array) { return View<T>(array.data<T>()); }
+  static View<T*> vector(const Array& array) { return View<T*>(array.data<T>(), array.shape.size()); }
+
+  static View<T**, Kokkos::LayoutStride> matrix(const Array& array) {
+    const Shape& shape = array.shape;
+    const Kokkos::LayoutStride layout(shape.rows, shape.row_stride(), shape.columns, shape.column_stride());
+    return View<T**, Kokkos::LayoutStride>(array.data<T>(), layout);
+  }
+};
+
+template <Real T, class Exec>
+Call bind_call(Context<Exec>& context, const Problem& problem, const Operands& operands, const Plan& plan) {
+  Call call;
+  for_each_operation([&](auto operation) {
+    using Op = decltype(operation);
+    if (Op::describe().name != problem.operation->name) return;
+    call = [&context, &problem, &operands, plan] {
+      On<Exec, T> on{context};
+      Op::call(on, problem, operands, plan);
+    };
+  });
+  return call;
+}
+
+template <class Exec>
+LibraryCall bind_on(Context<Exec>& context, const Problem& problem, const Operands& operands, const Plan& plan) {
+  const auto bind = problem.dtype == Dtype::f32 ? bind_call<float, Exec> : bind_call<double, Exec>;
+  return {bind(context, problem, operands, plan), [&context] { return context.last_plan(); }};
+}
+
+class KokkosLibrary final : public Library {
+ public:
+  std::string kokkos_version() const override {
+    return std::to_string(KOKKOS_VERSION_MAJOR) + "." + std::to_string(KOKKOS_VERSION_MINOR) + "." +
+           std::to_string(KOKKOS_VERSION_PATCH);
+  }
+
+  LibraryCall bind(const Problem& problem, const Operands& operands, const Backend& backend, Plan plan) override {
+    plan.variant = backend.variant;
+#ifdef GRIDSTRIDE_PROGRAM_CUDA
+    if (backend.side == Side::gpu) return bind_on(gpu_, problem, operands, plan);
+#endif
+    return bind_on(backend.one_thread ? one_thread_ : cpu_, problem, operands, plan);
+  }
+
+ private:
+  // The program sees to thread binding itself, and uses the first GPU that CUDA shows it.
+  static Kokkos::InitializationSettings settings() {
+    return Kokkos::InitializationSettings().set_disable_warnings(true).set_device_id(0);
+  }
+
+  Kokkos::ScopeGuard kokkos_{settings()};
+  Context<Kokkos::OpenMP> cpu_{Kokkos::OpenMP()};
+  Context<Kokkos::OpenMP> one_thread_{Kokkos::OpenMP(1)};
+#ifdef GRIDSTRIDE_PROGRAM_CUDA
+  Context<Kokkos::Cuda> gpu_{Kokkos::Cuda(timed_stream())};
+#endif
+};
+
+std::unique_ptr<Library> open_library() { return std::make_unique<KokkosLibrary>(); }
+
+}  // namespace
+}  // namespace gridstride::program
+
+int main(int argc, char** argv) {
+  return gridstride::program::run_program(argc, argv, gridstride::program::open_library);
+}

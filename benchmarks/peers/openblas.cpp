@@ -1,0 +1,71 @@
+#include "peers/openblas.hpp"
+
+#include <cblas.h>
+#include <omp.h>
+
+#include "peers/blas_arguments.hpp"
+#include "peers/peers.hpp"
+
+namespace gridstride::program {
+namespace {
+
+bool has_own_threads() { return openblas_get_parallel() == OPENBLAS_THREAD; }
+
+// OpenBLAS falls back to old kernels on a CPU newer than itself.
+bool is_missing_avx512() {
+#ifdef __x86_64__
+  const std::string core = openblas_get_corename();
+  return __builtin_cpu_supports("avx512vl") && core != "SkylakeX" && core != "Cooperlake" && core != "SapphireRapids";
+#else
+  return false;
+#endif
+}
+
+template <class T>
+void gemm(const BlasProduct& p) {
+  const auto op = [](const BlasMatrix& matrix) { return matrix.transposed ? CblasTrans : CblasNoTrans; };
+  const auto routine = routine_for<T>(cblas_sgemm, cblas_dgemm);
+  routine(CblasColMajor, op(p.a), op(p.b), p.m, p.n, p.k, 1, static_cast<const T*>(p.a.data), p.a.leading,
+          static_cast<const T*>(p.b.data), p.b.leading, 0, static_cast<T*>(p.c.data), p.c.leading);
+}
+
+template <class T>
+void dot(int length, const Operands& x) {
+  const auto routine = routine_for<T>(cblas_sdot, cblas_ddot);
+  *x.output.data<T>() = routine(length, x.inputs[0].data<T>(), 1, x.inputs[1].data<T>(), 1);
+}
+
+}  // namespace
+
+Peer blas_dot() { return {"blas", Side::cpu, bind_vectors<dot<float>, dot<double>>, has_own_threads()}; }
+Peer blas_gemm() { return {"blas", Side::cpu, bind_product<gemm<float>, gemm<double>>, has_own_threads()}; }
+
+std::map<std::string, std::string> openblas_environment() {
+  std::map<std::string, std::string> environment;
+  if (is_missing_avx512()) environment["OPENBLAS_CORETYPE"] = "SkylakeX";
+  if (has_own_threads()) {
+    // Threads started at load time would all inherit the one core that OpenMP binds the main thread to.
+    environment["OPENBLAS_NUM_THREADS"] = "1";
+    environment["OPENBLAS_THREAD_TIMEOUT"] = "24";  // idle threads spin for 2^24 cycles
+  }
+  return environment;
+}
+
+void start_openblas_threads() {
+  const int threads = omp_get_max_threads();
+  if (!has_own_threads()) return openblas_set_num_threads(threads);
+    // Each OpenMP thread starts one of OpenBLAS's, which inherits its core.
+#pragma omp parallel for ordered schedule(static, 1)
+  for (int thread = 0; thread < threads; ++thread) {
+#pragma omp ordered
+    openblas_set_num_threads(thread + 1);
+  }
+}
+
+void add_openblas_facts(MachineFacts& facts) {
+  facts.blas = openblas_get_config();
+  facts.blas_core = openblas_get_corename();
+  facts.blas_threads = openblas_get_num_threads();
+}
+
+}  // namespace gridstride::program

@@ -12,8 +12,10 @@ namespace {
 using Figures = std::array<std::string, 11>;
 
 std::string line(const std::string& backend, const std::string& launch, const Figures& figures) {
-  constexpr std::array widths{10, 8, 8, 9, 7, 9, 10, 9, 10, 12, 9};
-  std::string text = fmt::format("  {:<15}{:<41}", backend, launch);
+  constexpr std::array widths{10, 8, 8, 9, 9, 8, 12, 8, 9, 12, 8};
+  constexpr std::size_t launch_width = 41;
+  if (launch.size() > launch_width) return fmt::format("  {:<15}{}\n", backend, launch) + line("", "", figures);
+  std::string text = fmt::format("  {:<15}{:<{}}", backend, launch, launch_width);
   for (std::size_t i = 0; i < figures.size(); ++i) text += fmt::format(" {:>{}}", figures[i], widths[i] - 1);
   text.erase(text.find_last_not_of(' ') + 1);
   return text + '\n';
@@ -73,8 +75,8 @@ std::string table_heading(const MachineFacts& facts) {
   text += fmt::format("Kokkos {}; OpenBLAS with {} kernels on {} threads\n\n", facts.kokkos, facts.blas_core,
                       facts.blas_threads);
   return text + line("backend", "launch (blocks x threads)",
-                     {"median ms", "spread", "GB/s", "GFLOP/s", "limit", "error", "1 thread", "peer", "alloc ms",
-                      "transfer ms", "check"});
+                     {"median ms", "spread", "GB/s", "GFLOP/s", "of limit", "error", "vs 1 thread", "vs peer",
+                      "alloc ms", "transfer ms", "check"});
 }
 
 std::string table_section(const CaseResult& result) {

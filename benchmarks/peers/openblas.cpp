@@ -42,11 +42,11 @@ Peer blas_gemm() { return {"blas", Side::cpu, bind_product<gemm<float>, gemm<dou
 
 std::map<std::string, std::string> openblas_environment() {
   std::map<std::string, std::string> environment;
-  if (is_missing_avx512()) environment["OPENBLAS_CORETYPE"] = "SkylakeX";
+  if (is_missing_avx512()) environment.emplace("OPENBLAS_CORETYPE", "SkylakeX");
   if (has_own_threads()) {
     // Threads started at load time would all inherit the one core that OpenMP binds the main thread to.
-    environment["OPENBLAS_NUM_THREADS"] = "1";
-    environment["OPENBLAS_THREAD_TIMEOUT"] = "24";  // idle threads spin for 2^24 cycles
+    environment.emplace("OPENBLAS_NUM_THREADS", "1");
+    environment.emplace("OPENBLAS_THREAD_TIMEOUT", "24");  // idle threads spin for 2^24 cycles
   }
   return environment;
 }

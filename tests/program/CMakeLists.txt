@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# The real program around a library that gets things wrong.
+add_executable(gridstride_faulty_program faulty_program.cpp)
+gridstride_compile_options(gridstride_faulty_program)
+target_link_libraries(gridstride_faulty_program PRIVATE gridstride_harness gridstride::gridstride)
+
+add_executable(gridstride_program_tests check_test.cpp compare_test.cpp run_test.cpp)
+gridstride_compile_options(gridstride_program_tests)
+target_compile_options(gridstride_program_tests PRIVATE -O0)
+target_link_libraries(gridstride_program_tests
+  PRIVATE gridstride_harness GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
+add_dependencies(gridstride_program_tests gridstride_program gridstride_faulty_program)
+
+# The tests look for the two programs beside themselves.
+set_target_properties(gridstride_program gridstride_faulty_program gridstride_program_tests
+  PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_test(NAME program COMMAND gridstride_program_tests --gtest_brief=1)
+set_tests_properties(program PROPERTIES RUN_SERIAL ON)

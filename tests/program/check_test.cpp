@@ -1,0 +1,95 @@
+// The references must notice small faults, or "verified" would mean nothing.
+#include "harness/check.hpp"
+
+#include <gtest/gtest.h>
+
+#include "harness/random.hpp"
+#include "peers/peers.hpp"
+
+namespace gridstride::program {
+namespace {
+
+Array random_array(Dtype dtype, const Shape& shape, int seed) {
+  Array array = open_cpu()->allocate(dtype, shape);
+  fill_normal(array, seed);
+  return array;
+}
+
+Problem random_problem(const std::string& name, Dtype dtype, const Extents& extents, Layout layout) {
+  const Operation& operation = find_operation(name);
+  Problem problem{&operation, complete_options(operation, {}), dtype, {}, {}};
+  for (const Shape& shape : operation.input_shapes(extents, layout)) {
+    problem.inputs.push_back(random_array(dtype, shape, int(problem.inputs.size())));
+  }
+  return problem;
+}
+
+bool passes(const Check& check, const Array& output) { return check.error(output) <= check.tolerance; }
+
+TEST(Check, GeneratedDataIsStandardNormal) {
+  constexpr Index size = 200'001;
+  const Array array = random_array(Dtype::f32, Shape::vector(size), 1);
+  const Reader<float> x(array);
+  const auto moment = [&](int power) {
+    return fold<Total>(size, [&](Index i) { return std::pow(x[i], power); }).sum() / size;
+  };
+  EXPECT_NEAR(moment(1), 0, 0.01);
+  EXPECT_NEAR(moment(2), 1, 0.02);
+  EXPECT_NEAR(moment(4), 3, 0.1);
+}
+
+TEST(Check, AProductWithOneWrongEntryFailsAtAnySize) {
+  for (const Layout layout : {Layout::row, Layout::column}) {
+    for (const Extents& extents : {Extents{33, 17, 9}, Extents{801, 703, 605}}) {
+      const Problem problem = random_problem("gemm", Dtype::f32, extents, layout);
+      const Operands operands{problem.inputs, random_array(Dtype::f32, problem.operation->result_shape(problem), 9)};
+      blas_gemm().bind(problem, operands)();
+      const Check check = problem.operation->reference(problem);
+      EXPECT_TRUE(passes(check, operands.output));
+      for (const Index position : {Index{0}, Index{100}, operands.output.shape.size() / 3 + 7}) {
+        float& entry = operands.output.data<float>()[position];
+        const float right = entry;
+        for (const float fault : {right + 0.1F, std::numeric_limits<float>::quiet_NaN()}) {
+          entry = fault;
+          EXPECT_FALSE(passes(check, operands.output)) << extents[0] << " at " << position;
+        }
+        entry = right;
+      }
+    }
+  }
+}
+
+TEST(Check, ALongSumWithOneTermMissingFails) {
+  constexpr Index size = 3'000'000;
+  const Problem problem = random_problem("reduce", Dtype::f32, {size}, Layout::row);
+  double sum = 0;
+  for (Index i = 0; i < size; ++i) sum += problem.inputs[0].data<float>()[i];
+  const Check check = problem.operation->reference(problem);
+  const Array output = random_array(Dtype::f32, Shape::scalar(), 9);
+  *output.data<float>() = float(sum);
+  EXPECT_TRUE(passes(check, output));
+  *output.data<float>() = float(sum - 0.05);
+  EXPECT_FALSE(passes(check, output));
+}
+
+TEST(Check, EveryOperationFailsOnNoise) {
+  for (const Operation& operation : all_operations()) {
+    const Problem problem = random_problem(operation.name, Dtype::f64, {40}, Layout::row);
+    const Array noise = random_array(Dtype::f64, operation.result_shape(problem), 9);
+    EXPECT_FALSE(passes(operation.reference(problem), noise)) << operation.name;
+  }
+}
+
+TEST(Check, SpecialValuesMustMatch) {
+  constexpr double inf = std::numeric_limits<double>::infinity();
+  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+  EXPECT_EQ(relative_error<float>(nan, relative_to_itself(nan)), 0);
+  EXPECT_EQ(relative_error<float>(inf, relative_to_itself(1e39)), 0);
+  EXPECT_EQ(relative_error<double>(inf, relative_to_itself(1e39)), inf);
+  EXPECT_EQ(relative_error<float>(-inf, relative_to_itself(inf)), inf);
+  EXPECT_EQ(relative_error<float>(1, relative_to_itself(nan)), inf);
+  EXPECT_EQ(relative_error<float>(nan, relative_to_itself(1)), inf);
+}
+
+}  // namespace
+}  // namespace gridstride::program

@@ -32,10 +32,14 @@ std::string figure(std::optional<double> value, int digits = 3, const char* unit
 std::string launch_shape(const Plan& plan) {
   if (plan.variant == Variant::vendor) return "cuBLAS, through gridstride";
   std::string text = fmt::format("{} {}x{}", to_string(plan.strategy), plan.blocks, plan.threads);
-  if (plan.items > 1) text += fmt::format(" items {}", plan.items);
+  // Of the tile and the items, one follows from the other.
+  if (plan.strategy == Strategy::tiled || plan.strategy == Strategy::direct || plan.strategy == Strategy::split) {
+    text += fmt::format(" tile {}x{}", plan.tile_rows, plan.tile_columns);
+  } else if (plan.items > 1) {
+    text += fmt::format(" items {}", plan.items);
+  }
   if (plan.lanes > 1) text += fmt::format(" lanes {}", plan.lanes);
   if (plan.splits > 1) text += fmt::format(" splits {}", plan.splits);
-  if (plan.tile_rows > 0) text += fmt::format(" tile {}x{}", plan.tile_rows, plan.tile_columns);
   return text;
 }
 

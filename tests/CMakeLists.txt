@@ -1,0 +1,53 @@
+find_package(GTest 1.12 REQUIRED)
+find_package(Threads REQUIRED)
+
+# The tests see the library through run-time descriptions (calls/ and support/session.hpp), so they compile once for all
+# backends and types, and without Kokkos or a device compiler.
+add_library(gridstride_test_cases OBJECT
+  main.cpp
+  calls/samples.cpp
+  support/array.cpp
+  support/fixture.cpp
+  support/layout.cpp
+  support/placed.cpp
+  support/reference.cpp
+  elementwise_test.cpp
+  embedding_test.cpp
+  gemm_test.cpp
+  large_test.cpp
+  map_test.cpp
+  nist_test.cpp
+  reduce_axis_test.cpp
+  reduce_test.cpp
+  row_distance_test.cpp)
+target_include_directories(gridstride_test_cases PUBLIC .)
+target_link_libraries(gridstride_test_cases PUBLIC GTest::gtest Threads::Threads PRIVATE gridstride_core)
+
+# Only these files include Kokkos.
+add_executable(gridstride_tests calls/calls.cpp calls/user_calls.cpp support/session.cpp views_test.cpp)
+target_link_libraries(gridstride_tests PRIVATE gridstride_test_cases gridstride::gridstride)
+
+foreach(target gridstride_test_cases gridstride_tests)
+  gridstride_compile_options(${target})
+  # Higher levels take longer to compile than they save.
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+endforeach()
+
+function(gridstride_add_library_test name filter)
+  add_test(NAME ${name} COMMAND gridstride_tests --gtest_brief=1 --gtest_filter=${filter})
+  # Thousands of tiny launches crawl on a busy machine if idle threads spin.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
+endfunction()
+
+gridstride_add_library_test(library.cpu "-Large*:*Cuda*")
+if(Kokkos_ENABLE_CUDA)
+  gridstride_add_library_test(library.cuda "*Cuda*-Large*")
+endif()
+gridstride_add_library_test(library.large "Large*")
+set_tests_properties(library.large PROPERTIES LABELS large RUN_SERIAL ON)
+
+foreach(part io program)
+  if(GRIDSTRIDE_BUILD_PROGRAM AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -1,0 +1,95 @@
+// Sizes past the limits of 32-bit indices, of a GPU's grid and of f32 counting. They take gigabytes or many seconds.
+#include <unistd.h>
+
+#include "calls/user_calls.hpp"
+#include "support/fixture.hpp"
+
+namespace suite {
+namespace {
+
+using Large = BackendTest;
+
+TEST_P(Large, CountsMoreThan2To32Indices) {
+  const Index n = (Index{1} << 32) + 7;
+  EXPECT_EQ(call::count_indices(session, n, 0), n);
+  EXPECT_EQ(call::count_indices(session, n, n - 9), 9);
+}
+
+TEST_P(Large, SumsMoreHalvesThanF32CanCount) {
+  for (const Layout& layout : {row_major, column_major}) {
+    SCOPED_TRACE(layout.name);
+    Placed halves(session, Placed::Role::input, type, {Index{1} << 25, 2}, layout);
+    halves.fill(0.5);
+    const Placed sums = output(Shape{2});
+    call::reduce_axis(session, halves, 0, sums, Reduction::sum);
+    EXPECT_TRUE(matches(sums.read(), exactly({16'777'216, 16'777'216})));
+    EXPECT_EQ(call::reduce(session, halves, Reduction::sum).value, 33'554'432);
+  }
+}
+
+TEST_P(Large, WritesEveryEntryOfMoreThan65535Tiles) {
+  const Index n = 8'388'481;
+  const Array positions = tabulated(type, {n, 1}, [](Index i) { return i; });
+  const Expected expected = exactly(positions.values);
+  const Placed column = input(positions);
+  const Operand row{type, column.data, {1, n}, {n, 1}};
+  const Placed one = input(constant({1, 1}, 1));
+
+  const Placed distances = output(Shape{n});
+  call::row_distance(session, column, input(constant({1}, 0)), distances, Metric::euclidean);
+  EXPECT_TRUE(matches(distances.read(), expected));
+
+  for (const Plan& plan : {Plan{}, {.strategy = Strategy::tiled}, {.strategy = Strategy::direct}}) {
+    SCOPED_TRACE(to_string(plan));
+    const Placed tall = output({n, 1});
+    call::gemm(session, column, one, tall, {}, plan);
+    EXPECT_TRUE(matches(tall.read(), expected));
+    const Placed wide = output({1, n});
+    call::gemm(session, one, row, wide, {}, plan);
+    EXPECT_TRUE(matches(wide.read(), expected));
+  }
+}
+
+// How many entries of a dense f32 matrix differ from factor * (i - j). It is too large to copy, so it comes row by row.
+Index count_wrong_differences(const Session& session, const Operand& matrix, int factor) {
+  const auto n = static_cast<int>(matrix.shape[0]);
+  std::vector<float> row(n);
+  Index wrong = 0;
+  for (int i = 0; i < n; ++i) {
+    session.transfer(row.data(), matrix.slice(0, i, 1).data, row.size() * sizeof(float));
+    for (int j = 0; j < n; ++j) wrong += static_cast<Index>(row[j] != static_cast<float>(factor * (i - j)));
+  }
+  return wrong;
+}
+
+TEST_P(Large, MoreThan2To31Elements) {
+  const Index n = 46'400;
+  const std::size_t bytes = n * n * sizeof(float);
+  const auto host_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (!session.backend().is_gpu && host_bytes < 2 * bytes) GTEST_SKIP() << "needs " << 2 * bytes << " bytes of memory";
+  const std::shared_ptr<std::byte> memory = session.allocate(bytes);
+  const Operand matrix{type, memory.get(), {n, n}, {n, 1}};
+
+  // Rows (i, 1) times columns (1, -j).
+  const Placed a = input(tabulated(type, {n, 2}, [](Index i) { return i % 2 == 0 ? i / 2 : 1; }));
+  const Placed b = input(tabulated(type, {2, n}, [&](Index i) { return i < n ? 1 : n - i; }));
+  call::gemm(session, a, b, matrix);
+  call::add(session, matrix, matrix, matrix);
+  EXPECT_EQ(count_wrong_differences(session, matrix, 2), 0);
+
+  const Reduced greatest = call::reduce(session, matrix, Reduction::argmax);
+  EXPECT_EQ(greatest.value, 2 * (n - 1));
+  EXPECT_EQ(greatest.index, (n - 1) * n);
+
+  for (const int axis : {0, 1}) {
+    const Placed maxima = output(Shape{n});
+    call::reduce_axis(session, matrix, axis, maxima, Reduction::max);
+    const Array expected = tabulated(type, {n}, [&](Index i) { return 2 * (axis == 1 ? i : n - 1 - i); });
+    EXPECT_TRUE(matches(maxima.read(), exactly(expected.values))) << "axis " << axis;
+  }
+}
+
+RUN_SUITE_ON(Large, targets({Type::f32}));
+
+}  // namespace
+}  // namespace suite

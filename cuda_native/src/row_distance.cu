@@ -1,8 +1,9 @@
 #include <gridstride/native/rows.cuh>
 
+#include "precompile.cuh"
+
 namespace gridstride::native {
 
-#define GRIDSTRIDE_JOBS(...) GRIDSTRIDE_INSTANTIATE_NATIVE(RowsJob<__VA_ARGS__>)
-GRIDSTRIDE_ROW_DISTANCE_PROBLEMS(GRIDSTRIDE_JOBS)
+GRIDSTRIDE_ROW_DISTANCE_PROBLEMS(GRIDSTRIDE_ROWS_JOB)
 
 }  // namespace gridstride::native

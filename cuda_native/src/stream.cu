@@ -1,8 +1,9 @@
 #include <gridstride/native/stream.cuh>
 
+#include "precompile.cuh"
+
 namespace gridstride::native {
 
-#define GRIDSTRIDE_JOBS(...) GRIDSTRIDE_INSTANTIATE_NATIVE(StreamJob<__VA_ARGS__>)
-GRIDSTRIDE_STREAM_PROBLEMS(GRIDSTRIDE_JOBS)
+GRIDSTRIDE_STREAM_PROBLEMS(GRIDSTRIDE_STREAM_JOB)
 
 }  // namespace gridstride::native

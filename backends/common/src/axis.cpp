@@ -1,5 +1,7 @@
 #include <gridstride/backends/rows.hpp>
 
+#include "precompile.hpp"
+
 namespace gridstride::detail {
 
 GRIDSTRIDE_AXIS_PROBLEMS(GRIDSTRIDE_INSTANTIATE)

@@ -1,5 +1,7 @@
 #include <gridstride/backends/product.hpp>
 
+#include "precompile.hpp"
+
 namespace gridstride::detail {
 
 GRIDSTRIDE_GEMM_BLENDS(GRIDSTRIDE_INSTANTIATE)

@@ -1,5 +1,7 @@
 #include <gridstride/backends/stream.hpp>
 
+#include "precompile.hpp"
+
 namespace gridstride::detail {
 
 GRIDSTRIDE_STREAM_PROBLEMS(GRIDSTRIDE_INSTANTIATE)

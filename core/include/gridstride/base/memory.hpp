@@ -134,6 +134,20 @@ GRIDSTRIDE_FUNCTION void wait_for_copies() {
 #endif
 }
 
+/// The same value, but the compiler cannot tell. What is derived from it is then computed where it is needed, not
+/// ahead of a hot loop whose registers it would take.
+template <class T>
+GRIDSTRIDE_FUNCTION T opaque(T value) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(T) == 4) {
+    asm volatile("" : "+r"(value));
+  } else {
+    asm volatile("" : "+l"(value));
+  }
+#endif
+  return value;
+}
+
 /// Lets the compiler use shared-memory instructions on a pointer that came through Kokkos' scratch allocator.
 template <class T>
 GRIDSTRIDE_FUNCTION T* known_shared(T* address) {

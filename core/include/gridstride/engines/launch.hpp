@@ -31,7 +31,7 @@ struct KokkosTeam {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T* fast_scratch(int count) const {
     if (count == 0) return nullptr;
-    return known_shared(static_cast<T*>(member.team_scratch(fast_level).get_shmem_aligned(count * sizeof(T), alignment)));
+    return known_shared(static_cast<T*>(member.team_scratch(+fast_level).get_shmem_aligned(count * sizeof(T), alignment)));
   }
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T* large_scratch(int count) const {

@@ -74,12 +74,12 @@ struct TiledKernel : KernelTraits<tile_threads<Tile>, Tile::min_blocks, typename
     for (Index index = team.block(); index < job.tiling.tiles() * job.tiling.splits; index += team.blocks()) {
       const Unit unit = unit_of(job, index);
       if constexpr (T::Walk::gpu) {
-        StagedTile<Tile, Element>(team.rank()).template multiply<Tile::stages>(team, job, job.problem.op, unit, stages, totals);
+        StagedTile<Tile, Element>(opaque(team.rank())).template multiply<Tile::stages>(team, job, job.problem.op, unit, stages, totals);
       } else {
         multiply_in_cache(team, job, job.problem.op, unit, totals, pitch);
       }
       team.barrier();  // All micro-tiles are in the totals.
-      deliver(team, job, unit, totals, pitch);
+      deliver(team, job, unit_of(job, opaque(index)), totals, pitch);
       team.barrier();  // The totals may be overwritten.
     }
   }

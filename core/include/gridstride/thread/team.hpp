@@ -42,8 +42,8 @@ struct Seat {
 
 template <Team T>
 GRIDSTRIDE_FUNCTION Seat seat_in(const T& team, int lanes) {
-  if (lanes == team.size()) return {team.rank(), lanes, 0, 1};
-  const auto rank = static_cast<unsigned>(team.rank());
+  const auto rank = static_cast<unsigned>(opaque(team.rank()));
+  if (lanes == team.size()) return {static_cast<int>(rank), lanes, 0, 1};
   return {static_cast<int>(rank % lanes), lanes, static_cast<int>(rank / lanes),
           static_cast<int>(static_cast<unsigned>(team.size()) / lanes)};
 }

@@ -66,12 +66,13 @@ struct Packs {
 /// Calls visit(at, packs...) for this lane's share of the whole packs in [begin, end).
 template <class Walk, int Width, int Batch, bool Dense, class Visit, class... Lines>
 GRIDSTRIDE_FUNCTION void walk_packs(int begin, int end, int lane, int lanes, const Visit& visit, const Lines&... lines) {
-  const int step = lanes * Width;
+  const int step = (Dense ? lanes : opaque(lanes)) * Width;
   const int last = end - Width;
   GRIDSTRIDE_ROLLED
   for (int at = begin + lane * Width; at <= last; at += step * Batch) {
     [[maybe_unused]] const auto load_batch = [&]<class L>(const L& line) {
-      Packs<typename L::Value, Width, Batch> batch;
+      // Zeroed, or registers that a load may skip would count as live through the whole kernel.
+      Packs<typename L::Value, Width, Batch> batch{};
       GRIDSTRIDE_UNROLL
       for (int i = 0; i < Batch; ++i) {
         if (i == 0 || at + i * step <= last) batch.pack[i] = load_pack<Walk, Width, Dense>(line, at + i * step);
@@ -90,12 +91,14 @@ GRIDSTRIDE_FUNCTION void walk_packs(int begin, int end, int lane, int lanes, con
 
 /// Walks as much of [0, count) as is worth reading in packs, and returns where the rest begins.
 /// A GPU reads lines that are not dense one coalesced element at a time; a CPU gathers them into packs.
-template <class Walk, int Width, class Visit, class... Lines>
+/// Batches shrink as `Load`, the lines and other claims on the registers, grows.
+template <class Walk, int Width, int Load, class Visit, class... Lines>
 GRIDSTRIDE_FUNCTION int walk_bulk(int count, int lane, int lanes, bool dense, const Visit& visit, const Lines&... lines) {
+  constexpr int share = ceil_div(Load, 2);
   if (dense) {
-    walk_packs<Walk, Width, Walk::batch, true>(0, count, lane, lanes, visit, lines...);
+    walk_packs<Walk, Width, (Walk::batch > share ? Walk::batch / share : 1), true>(0, count, lane, lanes, visit, lines...);
   } else if constexpr (Walk::gpu) {
-    walk_packs<Walk, 1, Walk::scalar_batch, false>(0, count, lane, lanes, visit, lines...);
+    walk_packs<Walk, 1, ceil_div(Walk::scalar_batch, share), false>(0, count, lane, lanes, visit, lines...);
     return count;
   } else {
     walk_packs<Walk, Width, Walk::batch, false>(0, count, lane, lanes, visit, lines...);
@@ -120,7 +123,7 @@ GRIDSTRIDE_FUNCTION void map_line(const F& f, const Line<Out>& out, int count, i
     }
   };
   const bool dense = is_dense<Walk, width>(out) && (is_dense<Walk, width>(in) && ...);
-  const int rest = walk_bulk<Walk, width>(count, lane, lanes, dense, write, in...);
+  const int rest = walk_bulk<Walk, width, sizeof...(in) + 1>(count, lane, lanes, dense, write, in...);
   walk_packs<Walk, 1, 1, false>(rest, count, lane, lanes, write, in...);
 }
 
@@ -136,7 +139,7 @@ GRIDSTRIDE_FUNCTION State fold_line(const Fold& fold, State state, const Count& 
   const bool dense = (is_dense<Walk, width>(in) && ...);
   int rest = 0;
   if constexpr (Walk::gpu) {
-    rest = walk_bulk<Walk, width>(count, lane, lanes, dense, add, in...);
+    rest = walk_bulk<Walk, width, sizeof...(in) + (sizeof(State) > sizeof(double))>(count, lane, lanes, dense, add, in...);
   } else if (count >= width) {
     // One chain for each place in a pack: the chains are the lanes of a vector.
     State chains[width];
@@ -145,7 +148,7 @@ GRIDSTRIDE_FUNCTION State fold_line(const Fold& fold, State state, const Count& 
       GRIDSTRIDE_VECTOR_LOOP
       for (int i = 0; i < width; ++i) chains[i] = fold.step(chains[i], positions[at + i], packs[i]...);
     };
-    rest = walk_bulk<Walk, width>(count, lane, lanes, dense, add_to_chains, in...);
+    rest = walk_bulk<Walk, width, 1>(count, lane, lanes, dense, add_to_chains, in...);
     GRIDSTRIDE_UNROLL
     for (int half = width / 2; half > 0; half /= 2) {
       GRIDSTRIDE_VECTOR_LOOP

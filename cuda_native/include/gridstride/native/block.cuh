@@ -57,11 +57,4 @@ void start(const Queue& queue, void (*kernel)(Parameters...), Index blocks, int 
   check(queue, cudaLaunchKernel(kernel, dim3(blocks), dim3(threads), pointers, shared_bytes, queue.stream));
 }
 
-template <class Job>
-void launch_precompiled(const Queue& queue, const Job& job, Plan& plan) {
-  enqueue(queue, job, plan);
-}
-
 }  // namespace gridstride::native
-
-#define GRIDSTRIDE_INSTANTIATE_NATIVE(...) template void launch_precompiled(const Queue&, const __VA_ARGS__&, Plan&);

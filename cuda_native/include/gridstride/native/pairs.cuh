@@ -25,9 +25,9 @@ __global__ void __launch_bounds__(StagedTile<Shape, typename Problem::Element>::
   T* stages = shared_memory<T>();
   T* totals = stages + Shape::stages * Staged::stage_size;
   for (Index index = blockIdx.x; index < job.tiling.tiles() * job.tiling.splits; index += gridDim.x) {
-    Staged(block.rank()).template multiply<Shape::stages>(block, job, job.problem.op, unit_of(job, index), stages, totals);
+    Staged(opaque(block.rank())).template multiply<Shape::stages>(block, job, job.problem.op, unit_of(job, index), stages, totals);
     __syncthreads();  // All micro-tiles are in the totals. The next tile's first barrier protects them from its writes.
-    deliver(block, job, unit_of(job, index), totals, Staged::pitch);
+    deliver(block, job, unit_of(job, opaque(index)), totals, Staged::pitch);
   }
 }
 

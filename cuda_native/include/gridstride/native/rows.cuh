@@ -49,17 +49,17 @@ __global__ void __launch_bounds__(max_rows_threads, 2) fold_along(const __grid_c
 }
 
 template <class Job>
-__global__ void __launch_bounds__(max_rows_threads) fold_across(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(max_rows_threads, 1) fold_across(const __grid_constant__ Job job) {
   fold_tiles_across(Block{}, job, shared_memory<typename Job::State>());
 }
 
 template <class Job>
-__global__ void __launch_bounds__(max_rows_threads) fold_narrow(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(max_rows_threads, 1) fold_narrow(const __grid_constant__ Job job) {
   fold_narrow_tiles(Block{}, job);
 }
 
 template <class Job>
-__global__ void __launch_bounds__(max_rows_threads) finish_rows(const __grid_constant__ Job job, LineTiling partials) {
+__global__ void __launch_bounds__(max_rows_threads, 1) finish_rows(const __grid_constant__ Job job, LineTiling partials) {
   const Block block;
   for_each_piece(block, partials, [&](const Piece& piece, const Seat& seat) {
     finish_split_row(block, job, piece, seat, shared_memory<typename Job::State>());

@@ -11,7 +11,7 @@ namespace gridstride::native {
 
 /// A tile is blockDim.x * Items packs, and a thread loads all of its own before it stores any.
 template <int Items, class F, class Out, class... In>
-__global__ void __launch_bounds__(max_stream_threads) map_dense(F f, Index size, Out* out, const In*... in) {
+__global__ void __launch_bounds__(max_stream_threads, 1) map_dense(F f, Index size, Out* out, const In*... in) {
   constexpr int width = pack_width<GpuWalk, Out, In...>();
   const int step = static_cast<int>(blockDim.x) * width;
   for (Index first = Index{blockIdx.x} * step * Items; first < size; first += Index{gridDim.x} * step * Items) {
@@ -40,17 +40,17 @@ __global__ void __launch_bounds__(max_stream_threads) map_dense(F f, Index size,
 }
 
 template <class Job>
-__global__ void __launch_bounds__(max_stream_threads) map_any(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(max_stream_threads, 1) map_any(const __grid_constant__ Job job) {
   map_tiles(Block{}, job);
 }
 
 template <class Job>
-__global__ void __launch_bounds__(max_stream_threads) visit_all(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(max_stream_threads, 1) visit_all(const __grid_constant__ Job job) {
   visit_tiles(Block{}, job);
 }
 
 template <class Job>
-__global__ void __launch_bounds__(max_stream_threads) reduce_all(const __grid_constant__ Job job, unsigned* ticket) {
+__global__ void __launch_bounds__(max_stream_threads, 1) reduce_all(const __grid_constant__ Job job, unsigned* ticket) {
   const Block block;
   auto* scratch = shared_memory<typename Job::State>();
   auto state = fold_tiles(block, job, scratch);
@@ -69,10 +69,11 @@ void enqueue(const Queue& queue, const StreamJob<MapProblem<F, Out, In...>>& job
     const bool started = problem.in.apply_on_host([&](const In&... in) {
       constexpr int width = pack_width<GpuWalk, Out, typename In::Value...>();
       const auto dense = [](const auto& operand) { return is_dense<GpuWalk, width>(operand.line({})); };
-      const bool compiled = plan.items == 1 || plan.items == GpuWalk::batch;
+      constexpr int batch = sizeof...(in) <= 2 ? GpuWalk::batch : 2;
+ const bool compiled = plan.items == 1 || plan.items == batch;
       if (!compiled || job.tiling.lines > 1 || !dense(problem.out) || !(dense(in) && ...)) return false;
       const auto kernel = plan.items == 1 ? map_dense<1, F, Out, typename In::Value...>
-                                          : map_dense<GpuWalk::batch, F, Out, typename In::Value...>;
+                                          : map_dense<batch, F, Out, typename In::Value...>;
       start(queue, kernel, plan.blocks, plan.threads, 0, problem.f, job.tiling.length, problem.out.data, in.data...);
       return true;
     });

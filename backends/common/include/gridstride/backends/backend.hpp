@@ -31,13 +31,4 @@ void launch(const Call<Exec>& call, const Job& job, Plan& plan) {
   launch_portable<Tuning<Exec>>(call.context.execution_space(), job, plan);
 }
 
-template <class Exec, class Problem>
-Plan dispatch_precompiled(const Call<Exec>& call, const Problem& problem) {
-  return dispatch(call, problem);
-}
-
 }  // namespace gridstride::detail
-
-/// Compiles a problem's kernels for GRIDSTRIDE_SPACE, which the build defines.
-#define GRIDSTRIDE_INSTANTIATE(...) \
-  template Plan dispatch_precompiled(const Call<GRIDSTRIDE_SPACE>&, const __VA_ARGS__&);

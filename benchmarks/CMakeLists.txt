@@ -33,7 +33,6 @@ if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   target_sources(gridstride_harness PRIVATE cuda/gpu.cpp cuda/gpu_probes.cu peers/cub.cu peers/cublas.cpp)
   target_compile_definitions(gridstride_harness PUBLIC GRIDSTRIDE_PROGRAM_CUDA)
-  target_compile_features(gridstride_harness PRIVATE cuda_std_20)
   target_link_libraries(gridstride_harness PRIVATE CUDA::cudart CUDA::cublas)
 endif()
 

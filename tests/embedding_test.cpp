@@ -41,6 +41,7 @@ class EveryCall : public BackendTest {
     for (const Sample& sample : samples()) {
       SCOPED_TRACE(sample.call + " on " + name_of(sample.shapes[0]));
       std::vector<Array> values;
+      values.reserve(sample.shapes.size());
       for (const Shape& shape : sample.shapes) values.push_back(random(shape));
       check(sample, values);
     }

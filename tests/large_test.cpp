@@ -50,6 +50,33 @@ TEST_P(Large, WritesEveryEntryOfMoreThan65535Tiles) {
   }
 }
 
+// A CPU writes these with stores that go round the cache and need alignment.
+TEST_P(Large, OutputsThatOutgrowTheCache) {
+  const Index side = 3008;
+  const Index n = side * side + 5;
+  const Array positions = tabulated(type, {n}, [](Index i) { return i; });
+  const Expected expected = exactly(positions.values);
+  const Placed line = input(positions);
+  const Placed points = input(tabulated(type, {n, 2}, [](Index i) { return i % 2 == 0 ? i / 2 : 0; }));
+  for (const Layout& layout : {row_major, misaligned}) {
+    const Placed copied = output(Shape{n}, layout);
+    call::copy(session, line, copied);
+    EXPECT_TRUE(matches(copied.read(), expected)) << "copy, " << layout.name;
+    const Placed sums = output(Shape{n}, layout);
+    call::reduce_axis(session, points, 1, sums, Reduction::sum);
+    EXPECT_TRUE(matches(sums.read(), expected)) << "reduce_axis, " << layout.name;
+  }
+
+  // Rows (i, 1) times columns (side, j).
+  const Placed a = input(tabulated(type, {side, 2}, [](Index i) { return i % 2 == 0 ? i / 2 : 1; }));
+  const Placed b = input(tabulated(type, {2, side}, [&](Index i) { return i < side ? side : i - side; }));
+  for (const Strategy strategy : {Strategy::tiled, Strategy::direct}) {
+    const Placed c = output({side, side});
+    call::gemm(session, a, b, c, {}, {.strategy = strategy});
+    EXPECT_TRUE(matches(c.read(), {expected.begin(), expected.begin() + side * side})) << to_string(strategy);
+  }
+}
+
 // How many entries of a dense f32 matrix differ from factor * (i - j). It is too large to copy, so it comes row by row.
 Index count_wrong_differences(const Session& session, const Operand& matrix, int factor) {
   const auto n = static_cast<int>(matrix.shape[0]);

@@ -8,45 +8,6 @@
 #include "support/kokkos_bridge.hpp"
 
 namespace suite {
-namespace {
-
-using gridstride::Context;
-using Kokkos::LayoutLeft;
-using Kokkos::LayoutRight;
-using Floats = std::vector<float>;
-
-// How many of the calls compile with inputs in one memory space and outputs in another.
-template <class Exec, class From, class To, class Out = float>
-constexpr int calls_that_compile() {
-  using Matrix = Kokkos::View<const float**, LayoutRight, From>;
-  using Result = Kokkos::View<Out**, LayoutRight, To>;
-  using Line = Kokkos::View<Out*, LayoutRight, To>;
-  using Scalar = Kokkos::View<Out, LayoutRight, To>;
-  const std::array compiles{requires(Context<Exec> & ctx, Matrix a, Result out){gridstride::copy(ctx, a, out);
-}
-, requires(Context<Exec>& ctx, Matrix a, Result out) { gridstride::add(ctx, a, a, out); }
-, requires(Context<Exec>& ctx, Matrix a, Result out) { gridstride::axpy(ctx, 1.0F, a, out); }
-, requires(Context<Exec>& ctx, Matrix a, Scalar out) { gridstride::reduce(ctx, a, out, gridstride::Sum{}); }
-, requires(Context<Exec>& ctx, Matrix a, Scalar out) { gridstride::dot(ctx, a, a, out); }
-, requires(Context<Exec>& ctx, Matrix a, Scalar out) { gridstride::norm(ctx, a, out); }
-, requires(Context<Exec>& ctx, Matrix a, Line out) {
-  gridstride::row_distance(ctx, a, a, out, gridstride::Euclidean{});
-}
-, requires(Context<Exec>& ctx, Matrix a, Line out) { gridstride::reduce_axis(ctx, a, 0, out, gridstride::Sum{}); }
-, requires(Context<Exec>& ctx, Matrix a, Result out) { gridstride::gemm(ctx, a, a, out); }
-};  // namespace
-return static_cast<int>(std::count(compiles.begin(), compiles.end(), true));
-}  // namespace suite
-
-using Host = Kokkos::DefaultHostExecutionSpace;
-static_assert(calls_that_compile<Host, Kokkos::HostSpace, Kokkos::HostSpace>() == 9);
-static_assert(calls_that_compile<Host, Kokkos::HostSpace, Kokkos::HostSpace, const float>() == 0);
-#ifdef KOKKOS_ENABLE_CUDA
-static_assert(calls_that_compile<Kokkos::Cuda, Kokkos::CudaSpace, Kokkos::CudaSpace>() == 9);
-static_assert(calls_that_compile<Kokkos::Cuda, Kokkos::HostSpace, Kokkos::CudaSpace>() == 0);
-static_assert(calls_that_compile<Kokkos::Cuda, Kokkos::CudaSpace, Kokkos::HostSpace>() == 0);
-static_assert(calls_that_compile<Host, Kokkos::CudaSpace, Kokkos::HostSpace>() == 0);
-#endif
 
 struct LacksMerge {
   template <class V>
@@ -61,6 +22,38 @@ struct WellFormed : LacksMerge {
 
 static_assert(gridstride::Reduction<WellFormed, double> && !gridstride::Reduction<LacksMerge, double>);
 static_assert(gridstride::Metric<gridstride::Euclidean, float> && !gridstride::Metric<WellFormed, double>);
+
+namespace {
+
+using gridstride::Context;
+using Kokkos::LayoutLeft;
+using Kokkos::LayoutRight;
+using Floats = std::vector<float>;
+
+#define COMPILES(call) int(requires(Context<Exec> & ctx, Input a, Matrix c, Line v, Scalar x) { gridstride::call; })
+
+// How many of the calls compile with inputs in one memory space and outputs in another.
+template <class Exec, class From, class To, class Out = float>
+constexpr int calls_that_compile() {
+  using Input = Kokkos::View<const float**, LayoutRight, From>;
+  using Matrix = Kokkos::View<Out**, LayoutRight, To>;
+  using Line = Kokkos::View<Out*, LayoutRight, To>;
+  using Scalar = Kokkos::View<Out, LayoutRight, To>;
+  return COMPILES(copy(ctx, a, c)) + COMPILES(add(ctx, a, a, c)) + COMPILES(axpy(ctx, 1.0F, a, c)) +
+         COMPILES(reduce(ctx, a, x, gridstride::Sum{})) + COMPILES(dot(ctx, a, a, x)) + COMPILES(norm(ctx, a, x)) +
+         COMPILES(row_distance(ctx, a, a, v, gridstride::Euclidean{})) +
+         COMPILES(reduce_axis(ctx, a, 0, v, gridstride::Sum{})) + COMPILES(gemm(ctx, a, a, c));
+}
+
+using Host = Kokkos::DefaultHostExecutionSpace;
+static_assert(calls_that_compile<Host, Kokkos::HostSpace, Kokkos::HostSpace>() == 9);
+static_assert(calls_that_compile<Host, Kokkos::HostSpace, Kokkos::HostSpace, const float>() == 0);
+#ifdef KOKKOS_ENABLE_CUDA
+static_assert(calls_that_compile<Kokkos::Cuda, Kokkos::CudaSpace, Kokkos::CudaSpace>() == 9);
+static_assert(calls_that_compile<Kokkos::Cuda, Kokkos::HostSpace, Kokkos::CudaSpace>() == 0);
+static_assert(calls_that_compile<Kokkos::Cuda, Kokkos::CudaSpace, Kokkos::HostSpace>() == 0);
+static_assert(calls_that_compile<Host, Kokkos::CudaSpace, Kokkos::HostSpace>() == 0);
+#endif
 
 // Managed Views, filled and read in memory order.
 template <class Exec>

@@ -18,7 +18,9 @@ std::string shape_text(std::span<const Index> extents) {
 
 bool is_empty(const Argument& argument) { return std::ranges::count(argument.extent, 0) > 0; }
 
-Index first_byte(const Argument& argument) { return static_cast<Index>(reinterpret_cast<std::uintptr_t>(argument.data)); }
+Index first_byte(const Argument& argument) {
+  return static_cast<Index>(reinterpret_cast<std::uintptr_t>(argument.data));
+}
 
 Index last_byte(const Argument& argument) {
   Index elements = 1;
@@ -117,8 +119,8 @@ void require_apart(const char* call, const Argument& output, std::initializer_li
   }
   for (const Argument& other : others) {
     if (share_bytes(output, other)) {
-      throw Error(call, std::string(output.name) + " overlaps " + other.name + " in memory (" + describe(output) + ", " +
-                            describe(other) + ")");
+      throw Error(call, std::string(output.name) + " overlaps " + other.name + " in memory (" + describe(output) +
+                            ", " + describe(other) + ")");
     }
   }
 }

@@ -38,14 +38,16 @@ void plan_along(const Request& request, const RowsShape& shape, Plan& plan) {
     const Index packs = ceil_div(shape.columns, std::max(shape.pack, 2));
     const Index machine = resident_threads(request.device);
     Index lanes = std::min<Index>(power_of_two(ceil_div(packs, gpu_batch)), 32);
-    while (lanes < gpu_threads && (lanes * gpu_batch * 4 <= packs || (rows * lanes < machine / 2 && lanes * 2 <= packs))) {
+    while (lanes < gpu_threads &&
+           (lanes * gpu_batch * 4 <= packs || (rows * lanes < machine / 2 && lanes * 2 <= packs))) {
       lanes *= 2;
     }
     request.settle_lanes(plan, gpu_threads, lanes);
     const Index batch = Index{plan.lanes} * gpu_batch;
     const Index to_fill = ceil_div(machine / 2, rows * plan.lanes);
     const Index to_balance = ceil_div(16 * machine, rows * plan.lanes);
-    cut_rows(plan, shape.columns, std::max(std::min(to_fill, packs / (2 * batch)), std::min(to_balance, packs / (8 * batch))),
+    cut_rows(plan, shape.columns,
+             std::max(std::min(to_fill, packs / (2 * batch)), std::min(to_balance, packs / (8 * batch))),
              batch * std::max(shape.pack, 2));
     settle(plan.items, 1);
   }
@@ -68,10 +70,11 @@ void plan_across(const Request& request, const RowsShape& shape, Plan& plan) {
   plan.tile_rows = plan.lanes * plan.items * shape.rows_per_pack;
   const Index row_tiles = ceil_div(std::max<Index>(shape.rows, 1), plan.tile_rows);
   const Index batch = Index{plan.threads} / plan.lanes * gpu_batch;
-  const Index splits =
-      request.device.is_gpu
-          ? std::min(ceil_div(2 * resident_threads(request.device) / plan.threads, row_tiles), shape.columns / (4 * batch))
-          : std::min({cpu_partials / 4 / row_tiles, shape.columns / 128, shape.columns * plan.tile_rows / cpu_tile_elements});
+  const Index splits = request.device.is_gpu
+                           ? std::min(ceil_div(2 * resident_threads(request.device) / plan.threads, row_tiles),
+                                      shape.columns / (4 * batch))
+                           : std::min({cpu_partials / 4 / row_tiles, shape.columns / 128,
+                                       shape.columns * plan.tile_rows / cpu_tile_elements});
   cut_rows(plan, shape.columns, splits, batch);
 }
 
@@ -88,7 +91,8 @@ void plan_narrow(const Request& request, const RowsShape& shape, Plan& plan) {
 
 LineTiling line_tiling(const Plan& plan, Index lines, Index length) {
   const Index splits = std::max<Index>(ceil_div(length, plan.tile_columns), 1);
-  return {lines, length, plan.tile_rows, plan.tile_columns, plan.lanes, splits, ceil_div(lines, plan.tile_rows) * splits};
+  return {
+      lines, length, plan.tile_rows, plan.tile_columns, plan.lanes, splits, ceil_div(lines, plan.tile_rows) * splits};
 }
 
 Plan plan_stream(const Request& request, const StreamShape& shape) {
@@ -107,7 +111,8 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
     settle(plan.items, std::min(packs, ceil_div(shape.transposing ? 64 : cpu_tile_elements, shape.pack)));
     const Index lines = cpu_tile_elements / (Index{plan.items} * shape.pack);
-    plan.tile_rows = plan.threads / plan.lanes * static_cast<int>(std::clamp<Index>(lines, 1, std::max<Index>(shape.lines, 1)));
+    plan.tile_rows =
+        plan.threads / plan.lanes * static_cast<int>(std::clamp<Index>(lines, 1, std::max<Index>(shape.lines, 1)));
     if (shape.reduces) most_blocks = 16 * cpu_partials;
   }
   plan.tile_columns = static_cast<int>(std::min(Index{plan.lanes} * plan.items * shape.pack, max_tile_length));

@@ -51,15 +51,21 @@ PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const Ti
   } else {
     choose_cpu_tile(request, shape, tile, plan);
   }
-  PairsTiling tiling{plan.tile_rows, plan.tile_columns, ceil_div(shape.rows, plan.tile_rows),
-                     ceil_div(shape.columns, plan.tile_columns), 0, 0, 0, 0};
+  PairsTiling tiling{plan.tile_rows,
+                     plan.tile_columns,
+                     ceil_div(shape.rows, plan.tile_rows),
+                     ceil_div(shape.columns, plan.tile_columns),
+                     0,
+                     0,
+                     0,
+                     0};
   tiling.depth = device.is_gpu ? tile.depth : static_cast<int>(std::clamp<Index>(shape.depth, 1, tile.depth));
   tiling.steps = std::max<Index>(ceil_div(shape.depth, tiling.depth), 1);
 
   // Too few tiles to fill the machine: blocks share the inner dimension.
   const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
-  const Index spare = device.is_gpu ? resident / tiling.tiles()
-                                    : nominal_cpu_threads / ceil_div(shape.rows * shape.columns, 2048);
+  const Index spare =
+      device.is_gpu ? resident / tiling.tiles() : nominal_cpu_threads / ceil_div(shape.rows * shape.columns, 2048);
   settle(plan.splits, std::max<Index>(std::min(spare, shape.depth / (device.is_gpu ? 128 : 1024)), 1));
   tiling.split_steps = ceil_div(tiling.steps, plan.splits);
   tiling.splits = plan.splits = ceil_div(tiling.steps, tiling.split_steps);

@@ -10,8 +10,18 @@ std::string to_string(Variant variant) {
 }
 
 std::string to_string(Strategy strategy) {
-  constexpr std::array names{"automatic", "lines", "along", "across",   "narrow",             "tiled",
-                             "direct",    "rows",  "split", "balanced", "thread_per_segment", "team_per_segment"};
+  constexpr std::array names{"automatic",
+                             "lines",
+                             "along",
+                             "across",
+                             "narrow",
+                             "tiled",
+                             "direct",
+                             "rows",
+                             "split",
+                             "balanced",
+                             "thread_per_segment",
+                             "team_per_segment"};
   return names.at(static_cast<std::size_t>(strategy));
 }
 

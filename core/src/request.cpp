@@ -52,8 +52,9 @@ Plan Request::start(Strategy preferred, std::initializer_list<Strategy> legal, i
 void Request::settle_lanes(Plan& chosen, int threads, Index lanes) const {
   settle(chosen.threads, std::max(threads, chosen.lanes));
   // A row's threads are the whole block, or a power of two of them.
-  settle(chosen.lanes, lanes >= chosen.threads ? chosen.threads
-                                               : std::min<Index>(power_of_two(lanes), chosen.threads & -chosen.threads));
+  settle(chosen.lanes, lanes >= chosen.threads
+                           ? chosen.threads
+                           : std::min<Index>(power_of_two(lanes), chosen.threads & -chosen.threads));
   const bool power = std::has_single_bit(static_cast<unsigned>(chosen.lanes));
   if (chosen.threads % chosen.lanes != 0 || chosen.threads % device.warp != 0 ||
       (!power && chosen.lanes != chosen.threads)) {

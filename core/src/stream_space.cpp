@@ -11,7 +11,8 @@ namespace {
 std::string describe_source(Argument source) {
   if (source.rank != 2 || (source.extent[0] != any_extent && source.extent[1] != any_extent)) return describe(source);
   const bool row = source.extent[0] == any_extent;
-  return std::string(source.name) + " is a " + (row ? "row" : "column") + " of " + std::to_string(source.extent[row ? 1 : 0]);
+  return std::string(source.name) + " is a " + (row ? "row" : "column") + " of " +
+         std::to_string(source.extent[row ? 1 : 0]);
 }
 
 /// Whether dimension d should be walked outside e: the first operand that moves along both decides.
@@ -65,7 +66,8 @@ StreamSpace arrange(const Extents& extents, std::span<Counter* const> operands, 
   bool transposing = false;
   for (const Counter* operand : operands.first(in_memory)) {
     for (const int d : {1, 0}) {
-      if (transposing || extent[d] <= 1 || operand->stride[d] == 0 || operand->stride[d] >= operand->stride[2]) continue;
+      if (transposing || extent[d] <= 1 || operand->stride[d] == 0 || operand->stride[d] >= operand->stride[2])
+        continue;
       transposing = true;
       swap_dimensions(d, 1);
     }

@@ -4,10 +4,10 @@
 
 /// Compiles a job's kernels. It is a specialisation, as the template has no definition: so no other file can compile
 /// the same kernels again.
-#define GRIDSTRIDE_INSTANTIATE_NATIVE(...)                                            \
-  template <>                                                                         \
-  void launch_precompiled(const Queue& queue, const __VA_ARGS__& job, Plan& plan) {   \
-    enqueue(queue, job, plan);                                                        \
+#define GRIDSTRIDE_INSTANTIATE_NATIVE(...)                                          \
+  template <>                                                                       \
+  void launch_precompiled(const Queue& queue, const __VA_ARGS__& job, Plan& plan) { \
+    enqueue(queue, job, plan);                                                      \
   }
 #define GRIDSTRIDE_STREAM_JOB(...) GRIDSTRIDE_INSTANTIATE_NATIVE(StreamJob<__VA_ARGS__>)
 #define GRIDSTRIDE_ROWS_JOB(...) GRIDSTRIDE_INSTANTIATE_NATIVE(RowsJob<__VA_ARGS__>)

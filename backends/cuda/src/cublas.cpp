@@ -16,19 +16,23 @@ struct BlasLayout {
 
 template <class T>
 std::optional<BlasLayout> blas_layout(const Matrix<T>& m) {
-  const auto leading = [](Index stride, Index lines, Index length) { return lines > 1 ? stride : std::max<Index>(length, 1); };
+  const auto leading = [](Index stride, Index lines, Index length) {
+    return lines > 1 ? stride : std::max<Index>(length, 1);
+  };
   if (m.rows == 0 || m.columns == 0) return BlasLayout{CUBLAS_OP_N, std::max<Index>(m.rows, 1)};
   if (const Index n = leading(m.column_stride, m.columns, m.rows); (m.row_stride == 1 || m.rows == 1) && n >= m.rows) {
     return BlasLayout{CUBLAS_OP_N, n};
   }
-  if (const Index n = leading(m.row_stride, m.rows, m.columns); (m.column_stride == 1 || m.columns == 1) && n >= m.columns) {
+  if (const Index n = leading(m.row_stride, m.rows, m.columns);
+      (m.column_stride == 1 || m.columns == 1) && n >= m.columns) {
     return BlasLayout{CUBLAS_OP_T, n};
   }
   return std::nullopt;
 }
 
 void check(const char* call, cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw Error(call, std::string("cuBLAS failed: ") + cublasGetStatusString(status));
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw Error(call, std::string("cuBLAS failed: ") + cublasGetStatusString(status));
 }
 
 cublasHandle_t handle_of(const Call<Kokkos::Cuda>& call) {
@@ -69,8 +73,8 @@ bool multiply_by_cublas(const Call<Kokkos::Cuda>& call, ProductProblem<Dot, T> p
   constexpr cudaDataType type = std::same_as<T, float> ? CUDA_R_32F : CUDA_R_64F;
   constexpr cublasComputeType_t compute = std::same_as<T, float> ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
   check(call.name, cublasGemmEx_64(handle_of(call), a_layout->operation, b_layout->operation, a.rows, b.rows, a.columns,
-                                   &sink.alpha, a.data, type, a_layout->leading, b.data, type, b_layout->leading, &sink.beta,
-                                   sink.out.data, type, c_layout->leading, compute, CUBLAS_GEMM_DEFAULT));
+                                   &sink.alpha, a.data, type, a_layout->leading, b.data, type, b_layout->leading,
+                                   &sink.beta, sink.out.data, type, c_layout->leading, compute, CUBLAS_GEMM_DEFAULT));
   return true;
 }
 

@@ -38,11 +38,12 @@ class Context {
   explicit Context(const Exec& exec = Exec()) : exec_(exec) {
     using Bytes = Kokkos::View<char*, memory_space>;
     const auto allocate = [exec](std::size_t bytes) {
-      auto view = std::make_shared<Bytes>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "gridstride::workspace"), bytes);
+      auto view = std::make_shared<Bytes>(
+          Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "gridstride::workspace"), bytes);
       return std::shared_ptr<void>(view, view->data());
     };
-    auto tickets = std::make_shared<Kokkos::View<unsigned*, memory_space>>(Kokkos::view_alloc(exec, "gridstride::tickets"),
-                                                                           detail::ticket_count);
+    auto tickets = std::make_shared<Kokkos::View<unsigned*, memory_space>>(
+        Kokkos::view_alloc(exec, "gridstride::tickets"), detail::ticket_count);
     state_ = std::make_unique<detail::ContextState>(
         detail::ContextState{detail::describe_device(exec), detail::Workspace(allocate), tickets->data(), tickets});
   }

@@ -9,8 +9,9 @@ namespace detail {
 
 template <class Exec, class F, class Out, class... Forms>
 void run_map(const Call<Exec>& call, const F& f, const char* out_name, const Out& out, Source<Forms>... in) {
-  static_assert(std::is_invocable_r_v<ValueOf<Out>, const F&, typename Forms::Value...>,
-                "gridstride::map: f must be a const functor that takes one element of each input and returns the output's");
+  static_assert(
+      std::is_invocable_r_v<ValueOf<Out>, const F&, typename Forms::Value...>,
+      "gridstride::map: f must be a const functor that takes one element of each input and returns the output's");
   const Argument output = argument(out_name, out);
   const Extents extents = common_extents(call.name, std::array{output, in.shape...});
   if (extents != output.extent) throw Error(call.name, describe(output) + " but an input is not");
@@ -40,7 +41,8 @@ void copy(Context<Exec>& context, const A& a, const Out& out, const Plan& plan =
 template <class Exec, ViewFor<Exec> A, ViewFor<Exec> B, OutputFor<Exec> Out>
 requires Holding<B, A::rank(), ValueOf<A>> && Holding<Out, A::rank(), ValueOf<A>>
 void add(Context<Exec>& context, const A& a, const B& b, const Out& out, const Plan& plan = {}) {
-  detail::run_map<Exec>({"add", context, plan}, detail::Add{}, "out", out, detail::source_of("a", a), detail::source_of("b", b));
+  detail::run_map<Exec>({"add", context, plan}, detail::Add{}, "out", out, detail::source_of("a", a),
+                        detail::source_of("b", b));
 }
 
 /// y = alpha x + y

@@ -7,7 +7,8 @@
 
 namespace gridstride {
 
-/// result = alpha * product + beta * result. With beta = 0 the old result is never read, nor with alpha = 0 the operands.
+/// result = alpha * product + beta * result. With beta = 0 the old result is never read, nor with alpha = 0 the
+/// operands.
 struct Scaling {
   double alpha = 1;
   double beta = 0;
@@ -33,7 +34,8 @@ void run_product(const Call<Exec>& call, const A& a, const B& b, const C& c, con
 /// c = alpha a b + beta c
 template <class Exec, MatrixFor<Exec> A, MatrixFor<Exec> B, OutputFor<Exec> C>
 requires Real<ValueOf<A>> && Holding<B, 2, ValueOf<A>> && Holding<C, 2, ValueOf<A>>
-void gemm(Context<Exec>& context, const A& a, const B& b, const C& c, const Scaling& scaling = {}, const Plan& plan = {}) {
+void gemm(Context<Exec>& context, const A& a, const B& b, const C& c, const Scaling& scaling = {},
+          const Plan& plan = {}) {
   detail::run_product<Exec>({"gemm", context, plan}, a, b, c, Dot{}, scaling);
 }
 

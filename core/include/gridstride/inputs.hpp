@@ -17,13 +17,13 @@ struct Repeated {
 
 /// vector(j) at every (i, j).
 template <class View>
-requires Kokkos::is_view_v<View> && (View::rank() == 1)
-Repeated<View, 0> as_row(const View& vector) { return {vector}; }
+requires Kokkos::is_view_v<View> &&(View::rank() == 1) Repeated<View, 0> as_row(const View& vector) { return {vector}; }
 
 /// vector(i) at every (i, j).
 template <class View>
-requires Kokkos::is_view_v<View> && (View::rank() == 1)
-Repeated<View, 1> as_column(const View& vector) { return {vector}; }
+requires Kokkos::is_view_v<View> &&(View::rank() == 1) Repeated<View, 1> as_column(const View& vector) {
+  return {vector};
+}
 
 struct Indices {
   Index count;
@@ -95,10 +95,11 @@ decltype(auto) with_sources(const One& input, const F& f) {
 
 template <class... Sources, class F>
 decltype(auto) with_sources(const Inputs<Sources...>& all, const F& f) {
-  return [&]<std::size_t... I>(std::index_sequence<I...>) -> decltype(auto) {
+  return [&]<std::size_t... I>(std::index_sequence<I...>)->decltype(auto) {
     constexpr std::array names{"input 1", "input 2", "input 3", "input 4", "input 5", "input 6", "a later input"};
     return f(source_of(names[std::min(I, names.size() - 1)], std::get<I>(all.sources))...);
-  }(std::index_sequence_for<Sources...>{});
+  }
+  (std::index_sequence_for<Sources...>{});
 }
 
 inline Counter* offsets_of(Counter& counter) { return &counter; }

@@ -32,7 +32,8 @@ void run_for_each(const Call<Exec>& call, const Index* given, const F& f, std::i
     }
   }
   // Neighbouring threads get neighbouring elements of a View in the space's default layout.
-  Counter order = std::same_as<typename Exec::array_layout, Kokkos::LayoutLeft> ? Counter{{1, 2, 3}} : Counter{{3, 2, 1}};
+  Counter order =
+      std::same_as<typename Exec::array_layout, Kokkos::LayoutLeft> ? Counter{{1, 2, 3}} : Counter{{3, 2, 1}};
   std::array<Counter, sizeof...(D)> index{Counter{{D == 0, D == 1, D == 2}}...};
   const StreamSpace space = arrange(extents, std::array{&order, &index[D]...}, 0);
   run(call, ForEachProblem<F, std::conditional_t<true, Counter, decltype(D)>...>{space, f, tuple_of(index[D]...)});
@@ -43,23 +44,28 @@ void run_for_each(const Call<Exec>& call, const Index* given, const F& f, std::i
 /// out = f(input...), element by element. `out` may be one of the inputs.
 template <class Exec, InputFor<Exec> Input, OutputFor<Exec> Out, class F>
 void map(Context<Exec>& context, const Input& input, const Out& out, const F& f, const Plan& plan = {}) {
-  detail::with_sources(input, [&](const auto&... in) { detail::run_map<Exec>({"map", context, plan}, f, "out", out, in...); });
+  detail::with_sources(input, [&](const auto&... in) {
+    detail::run_map<Exec>({"map", context, plan}, f, "out", out, in...);
+  });
 }
 
 /// Reduces f(input...) with op, and waits for the result.
 template <class Exec, InputFor<Exec> Input, class F, class Op>
-requires(!Kokkos::is_view_v<F>) auto map_reduce(Context<Exec>& context, const Input& input, const F& f, const Op& op, const Plan& plan = {}) {
+requires(!Kokkos::is_view_v<F>) auto map_reduce(Context<Exec>& context, const Input& input, const F& f, const Op& op,
+                                                const Plan& plan = {}) {
   return detail::run_map_reduce<Exec>({"map_reduce", context, plan}, input, detail::Returned{}, f, op);
 }
 
 template <class Exec, InputFor<Exec> Input, OutputFor<Exec> Out, class F, class Op>
-void map_reduce(Context<Exec>& context, const Input& input, const Out& out, const F& f, const Op& op, const Plan& plan = {}) {
+void map_reduce(Context<Exec>& context, const Input& input, const Out& out, const F& f, const Op& op,
+                const Plan& plan = {}) {
   detail::run_map_reduce<Exec>({"map_reduce", context, plan}, input, out, f, op);
 }
 
 /// Calls f(i), f(i, j) or f(i, j, k) once for each point, in no particular order.
 template <class Exec, std::size_t Rank, class F>
-requires(Rank <= detail::max_rank) void for_each(Context<Exec>& context, const Index (&extents)[Rank], const F& f, const Plan& plan = {}) {
+requires(Rank <= detail::max_rank) void for_each(Context<Exec>& context, const Index (&extents)[Rank], const F& f,
+                                                 const Plan& plan = {}) {
   detail::run_for_each<Exec>({"for_each", context, plan}, extents, f, std::make_index_sequence<Rank>{});
 }
 

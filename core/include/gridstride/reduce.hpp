@@ -40,7 +40,8 @@ auto run_reduce(const Call<Exec>& call, const Out& out, const F& f, const Op& op
 
 template <class Exec, ViewFor<Exec> A, Reduction<ValueOf<A>> Op>
 ResultOf<Op, ValueOf<A>> reduce(Context<Exec>& context, const A& a, const Op& op, const Plan& plan = {}) {
-  return detail::run_reduce<Exec>({"reduce", context, plan}, detail::Returned{}, detail::Unmapped{}, op, detail::source_of("a", a));
+  return detail::run_reduce<Exec>({"reduce", context, plan}, detail::Returned{}, detail::Unmapped{}, op,
+                                  detail::source_of("a", a));
 }
 
 template <class Exec, ViewFor<Exec> A, OutputFor<Exec> Out, Reduction<ValueOf<A>> Op>
@@ -49,7 +50,8 @@ void reduce(Context<Exec>& context, const A& a, const Out& out, const Op& op, co
 }
 
 template <class Exec, ViewFor<Exec> A, ViewFor<Exec> B>
-requires Holding<B, A::rank(), ValueOf<A>> ResultOf<Dot, ValueOf<A>> dot(Context<Exec>& context, const A& a, const B& b, const Plan& plan = {}) {
+requires Holding<B, A::rank(), ValueOf<A>> ResultOf<Dot, ValueOf<A>> dot(Context<Exec>& context, const A& a, const B& b,
+                                                                         const Plan& plan = {}) {
   return detail::run_reduce<Exec>({"dot", context, plan}, detail::Returned{}, detail::Unmapped{}, Dot{},
                                   detail::source_of("a", a), detail::source_of("b", b));
 }
@@ -64,7 +66,8 @@ void dot(Context<Exec>& context, const A& a, const B& b, const Out& out, const P
 /// The Euclidean norm of all elements.
 template <class Exec, ViewFor<Exec> A>
 ResultOf<Norm, ValueOf<A>> norm(Context<Exec>& context, const A& a, const Plan& plan = {}) {
-  return detail::run_reduce<Exec>({"norm", context, plan}, detail::Returned{}, detail::Unmapped{}, Norm{}, detail::source_of("a", a));
+  return detail::run_reduce<Exec>({"norm", context, plan}, detail::Returned{}, detail::Unmapped{}, Norm{},
+                                  detail::source_of("a", a));
 }
 
 template <class Exec, ViewFor<Exec> A, OutputFor<Exec> Out>

@@ -9,8 +9,10 @@ namespace gridstride {
 
 /// out(r) = the distance between row r of a and row r of b, or b itself if that is a vector.
 template <class Exec, MatrixFor<Exec> A, ViewFor<Exec> B, OutputFor<Exec> Out, Metric<ValueOf<A>> Op>
-requires(Holding<B, 2, ValueOf<A>> || Holding<B, 1, ValueOf<A>>) && Holding<Out, 1, ResultOf<Op, ValueOf<A>>>
-void row_distance(Context<Exec>& context, const A& a, const B& b, const Out& out, const Op& metric, const Plan& plan = {}) {
+requires(Holding<B, 2, ValueOf<A>> || Holding<B, 1, ValueOf<A>>) &&
+    Holding<Out, 1, ResultOf<Op, ValueOf<A>>> void row_distance(Context<Exec>& context, const A& a, const B& b,
+                                                                const Out& out, const Op& metric,
+                                                                const Plan& plan = {}) {
   using namespace detail;  // NOLINT(google-build-using-namespace)
   const Call<Exec> call{"row_distance", context, plan};
   const auto left = input_of(a);

@@ -14,7 +14,7 @@ using ValueOf = typename View::non_const_value_type;
 
 /// A View that kernels on Exec can read.
 template <class View, class Exec>
-concept ViewFor = Kokkos::is_view_v<View> && (View::rank() <= detail::max_rank) &&
+concept ViewFor = Kokkos::is_view_v<View> &&(View::rank() <= detail::max_rank) &&
                   bool(Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible);
 
 template <class View, class Exec>
@@ -25,15 +25,14 @@ template <class View, int Rank, class T>
 concept Holding = (View::rank() == Rank) && std::same_as<ValueOf<View>, T>;
 
 template <class View, class Exec>
-concept MatrixFor = ViewFor<View, Exec> && (View::rank() == 2);
+concept MatrixFor = ViewFor<View, Exec> &&(View::rank() == 2);
 
 template <class View, class Exec>
-concept VectorFor = ViewFor<View, Exec> && (View::rank() == 1);
+concept VectorFor = ViewFor<View, Exec> &&(View::rank() == 1);
 
 /// The transpose of a matrix, in the same memory, which it does not keep alive.
 template <class View>
-requires Kokkos::is_view_v<View> && (View::rank() == 2)
-auto transposed(const View& view) {
+requires Kokkos::is_view_v<View> &&(View::rank() == 2) auto transposed(const View& view) {
   return Kokkos::View<typename View::value_type**, Kokkos::LayoutStride, typename View::device_type,
                       Kokkos::MemoryTraits<Kokkos::Unmanaged>>(
       view.data(), Kokkos::LayoutStride(view.extent(1), view.stride(1), view.extent(0), view.stride(0)));

@@ -18,8 +18,8 @@ concept Real = std::same_as<T, float> || std::same_as<T, double>;
 
 /// The top and bottom of a type's order: its infinities if it has them.
 template <Number T>
-inline constexpr T highest =
-    std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity() : std::numeric_limits<T>::max();
+inline constexpr T highest = std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
+                                                                  : std::numeric_limits<T>::max();
 template <Number T>
 inline constexpr T lowest = std::numeric_limits<T>::has_infinity ? T(-highest<T>) : std::numeric_limits<T>::min();
 template <Real T>

@@ -94,7 +94,8 @@ GRIDSTRIDE_FUNCTION void finish_stores([[maybe_unused]] bool bypassed) {
 #endif
 }
 
-/// Asks for the line at `address + bytes` in the second-level cache. A CPU ignores a bad address; a GPU needs a good one.
+/// Asks for the line at `address + bytes` in the second-level cache. A CPU ignores a bad address; a GPU needs a good
+/// one.
 GRIDSTRIDE_FUNCTION void prefetch([[maybe_unused]] const void* address, [[maybe_unused]] Index bytes = 0) {
 #if defined(__CUDA_ARCH__)
   asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char*>(address) + bytes));

@@ -19,9 +19,9 @@ struct Storage {
 
 // Evaluates `expression`, written with GRIDSTRIDE_AT(vector), for all lanes.
 #define GRIDSTRIDE_AT(x) (x).lanes[i]
-#define GRIDSTRIDE_ALL_LANES(Result, expression) \
-  Result result;                                 \
-  GRIDSTRIDE_UNROLL                              \
+#define GRIDSTRIDE_ALL_LANES(Result, expression)              \
+  Result result;                                              \
+  GRIDSTRIDE_UNROLL                                           \
   for (int i = 0; i < N; ++i) result.lanes[i] = (expression); \
   return result
 
@@ -30,10 +30,10 @@ struct Storage {
 // nvcc drops vector_size from a dependent type, hence the list.
 template <class T, int Bytes>
 struct Storage;
-#define GRIDSTRIDE_STORAGE(T, BYTES)                     \
-  template <>                                            \
-  struct Storage<T, BYTES> {                             \
-    using type __attribute__((vector_size(BYTES))) = T;  \
+#define GRIDSTRIDE_STORAGE(T, BYTES)                    \
+  template <>                                           \
+  struct Storage<T, BYTES> {                            \
+    using type __attribute__((vector_size(BYTES))) = T; \
   };
 #define GRIDSTRIDE_STORAGES(T) GRIDSTRIDE_STORAGE(T, 16) GRIDSTRIDE_STORAGE(T, 32) GRIDSTRIDE_STORAGE(T, 64)
 GRIDSTRIDE_STORAGES(float)
@@ -59,8 +59,12 @@ struct Mask {
   using Integer = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
   typename detail::Storage<Integer, sizeof(T) * N>::type lanes;
 
-  GRIDSTRIDE_FUNCTION friend Mask operator&&(Mask a, Mask b) { GRIDSTRIDE_ALL_LANES(Mask, GRIDSTRIDE_AT(a) & GRIDSTRIDE_AT(b)); }
-  GRIDSTRIDE_FUNCTION friend Mask operator||(Mask a, Mask b) { GRIDSTRIDE_ALL_LANES(Mask, GRIDSTRIDE_AT(a) | GRIDSTRIDE_AT(b)); }
+  GRIDSTRIDE_FUNCTION friend Mask operator&&(Mask a, Mask b) {
+    GRIDSTRIDE_ALL_LANES(Mask, GRIDSTRIDE_AT(a) & GRIDSTRIDE_AT(b));
+  }
+  GRIDSTRIDE_FUNCTION friend Mask operator||(Mask a, Mask b) {
+    GRIDSTRIDE_ALL_LANES(Mask, GRIDSTRIDE_AT(a) | GRIDSTRIDE_AT(b));
+  }
   GRIDSTRIDE_FUNCTION friend Mask operator!(Mask a) { GRIDSTRIDE_ALL_LANES(Mask, GRIDSTRIDE_AT(a) == 0); }
 };
 
@@ -83,10 +87,10 @@ struct Simd {
 #endif
   }
 
-#define GRIDSTRIDE_ARITHMETIC(op)                                                                   \
-  GRIDSTRIDE_FUNCTION friend Simd operator op(Simd a, Simd b) {                                     \
-    GRIDSTRIDE_ALL_LANES(Simd, GRIDSTRIDE_AT(a) op GRIDSTRIDE_AT(b));                               \
-  }                                                                                                 \
+#define GRIDSTRIDE_ARITHMETIC(op)                                     \
+  GRIDSTRIDE_FUNCTION friend Simd operator op(Simd a, Simd b) {       \
+    GRIDSTRIDE_ALL_LANES(Simd, GRIDSTRIDE_AT(a) op GRIDSTRIDE_AT(b)); \
+  }                                                                   \
   GRIDSTRIDE_FUNCTION Simd& operator op##=(Simd b) { return *this = *this op b; }
 #define GRIDSTRIDE_COMPARISON(op)                                      \
   GRIDSTRIDE_FUNCTION friend Truth operator op(Simd a, Simd b) {       \

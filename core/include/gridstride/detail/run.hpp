@@ -36,8 +36,9 @@ Plan run(const Call<Exec>& call, const Problem& problem) {
   } else if constexpr (requires { dispatch(call, problem); }) {
     used = dispatch(call, problem);
   } else {
-    static_assert(sizeof(Problem) == 0,
-                  "gridstride: this operation, type or execution space is not precompiled; include <gridstride/gridstride.hpp>");
+    static_assert(
+        sizeof(Problem) == 0,
+        "gridstride: this operation, type or execution space is not precompiled; include <gridstride/gridstride.hpp>");
   }
   return call.context.state().last_plan = used;
 }
@@ -48,7 +49,8 @@ T fetch(const Context<Exec>& context, const T* value) {
   using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
   T result{};
   const Kokkos::View<char*, Kokkos::HostSpace, Unmanaged> to(reinterpret_cast<char*>(&result), sizeof(T));
-  const Kokkos::View<const char*, typename Exec::memory_space, Unmanaged> from(reinterpret_cast<const char*>(value), sizeof(T));
+  const Kokkos::View<const char*, typename Exec::memory_space, Unmanaged> from(reinterpret_cast<const char*>(value),
+                                                                               sizeof(T));
   Kokkos::deep_copy(context.execution_space(), to, from);
   context.execution_space().fence("gridstride::result");
   return result;

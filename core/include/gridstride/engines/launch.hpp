@@ -31,7 +31,8 @@ struct KokkosTeam {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T* fast_scratch(int count) const {
     if (count == 0) return nullptr;
-    return known_shared(static_cast<T*>(member.team_scratch(+fast_level).get_shmem_aligned(count * sizeof(T), alignment)));
+    return known_shared(
+        static_cast<T*>(member.team_scratch(+fast_level).get_shmem_aligned(count * sizeof(T), alignment)));
   }
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T* large_scratch(int count) const {
@@ -61,7 +62,8 @@ struct TeamFunctor {
 template <class Tuning, class Exec, class Kernel>
 std::size_t launch_teams(const Exec& exec, const char* label, Index blocks, int threads, Scratch scratch,
                          const Kernel& kernel) {
-  Kokkos::TeamPolicy<Exec, typename Kernel::Bounds, typename Kernel::Order> policy(exec, static_cast<int>(blocks), threads);
+  Kokkos::TeamPolicy<Exec, typename Kernel::Bounds, typename Kernel::Order> policy(exec, static_cast<int>(blocks),
+                                                                                   threads);
   constexpr std::size_t room_to_align = 4 * cache_line_bytes;
   const std::size_t level_0 = Tuning::Walk::gpu ? scratch.fast_bytes : 0;
   const std::size_t level_1 = scratch.fast_bytes + scratch.large_bytes - level_0;
@@ -69,7 +71,8 @@ std::size_t launch_teams(const Exec& exec, const char* label, Index blocks, int 
   if (level_1 > 0) policy.set_scratch_size(1, Kokkos::PerTeam(level_1 + room_to_align));
   policy.set_chunk_size(std::is_same_v<typename Kernel::Order::type, Kokkos::Dynamic> ? 1 : policy.chunk_size());
   // Without the hint, a large functor goes through constant memory, which makes the host wait.
-  Kokkos::parallel_for(label, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+  Kokkos::parallel_for(label,
+                       Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
                        TeamFunctor<Tuning, Kernel>{kernel});
   return level_0 + level_1;
 }

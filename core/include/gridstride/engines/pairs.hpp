@@ -16,13 +16,15 @@ struct PackKernel : KernelTraits<pack_threads> {
   Job job;
 
   template <Team T>
-  GRIDSTRIDE_FUNCTION void operator()(const T& team) const { pack_operands(team, job); }
+  GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
+    pack_operands(team, job);
+  }
 };
 
 /// A CPU's main loop. A micro-tile's panels of b stay in the first-level cache while the tile's panels of a go by.
 template <Team T, class Problem, class Tile, class Op, class Element>
-GRIDSTRIDE_FUNCTION void multiply_in_cache(const T& team, const TiledJob<Problem, Tile>& job, const Op& op, const Unit& unit,
-                                           Element* totals, int pitch) {
+GRIDSTRIDE_FUNCTION void multiply_in_cache(const T& team, const TiledJob<Problem, Tile>& job, const Op& op,
+                                           const Unit& unit, Element* totals, int pitch) {
   using Micro = MicroTile<Tile, Element>;
   static_assert(Tile::depth <= run_length && Tile::a_panels == 1);
   const int depth = job.tiling.depth;
@@ -52,14 +54,16 @@ GRIDSTRIDE_FUNCTION void multiply_in_cache(const T& team, const TiledJob<Problem
         micro.reset(op);
         micro.advance(op, a_of(step) + i * Micro::rows * depth, 0, b_of(step) + j * Micro::columns * depth,
                       Tile::width * depth, step * depth, count);
-        micro.flush(op, totals + i * Micro::rows * pitch + j * Micro::columns, pitch, 0, Tile::width, step == unit.first_step);
+        micro.flush(op, totals + i * Micro::rows * pitch + j * Micro::columns, pitch, 0, Tile::width,
+                    step == unit.first_step);
       }
     }
   }
 }
 
 template <class Tile>
-inline constexpr int tile_threads = Tile::rows / (Tile::a_panels * Tile::a_width) * (Tile::columns / (Tile::b_panels * Tile::width));
+inline constexpr int tile_threads = Tile::rows / (Tile::a_panels * Tile::a_width) *
+                                    (Tile::columns / (Tile::b_panels * Tile::width));
 
 template <class Problem, class Tile>
 struct TiledKernel : KernelTraits<tile_threads<Tile>, Tile::min_blocks, typename Tile::Schedule> {
@@ -74,7 +78,8 @@ struct TiledKernel : KernelTraits<tile_threads<Tile>, Tile::min_blocks, typename
     for (Index index = team.block(); index < job.tiling.tiles() * job.tiling.splits; index += team.blocks()) {
       const Unit unit = unit_of(job, index);
       if constexpr (T::Walk::gpu) {
-        StagedTile<Tile, Element>(opaque(team.rank())).template multiply<Tile::stages>(team, job, job.problem.op, unit, stages, totals);
+        StagedTile<Tile, Element>(opaque(team.rank()))
+            .template multiply<Tile::stages>(team, job, job.problem.op, unit, stages, totals);
       } else {
         multiply_in_cache(team, job, job.problem.op, unit, totals, pitch);
       }
@@ -99,7 +104,9 @@ struct MergeSplitsKernel : KernelTraits<pack_threads> {
   Job job;
 
   template <Team T>
-  GRIDSTRIDE_FUNCTION void operator()(const T& team) const { merge_splits(team, job); }
+  GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
+    merge_splits(team, job);
+  }
 };
 
 template <class Problem, int Width>
@@ -107,7 +114,9 @@ struct DirectKernel : KernelTraits<direct_threads, 3> {
   DirectJob<Problem> job;
 
   template <Team T>
-  GRIDSTRIDE_FUNCTION void operator()(const T& team) const { multiply_tiles_direct<Width>(team, job); }
+  GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
+    multiply_tiles_direct<Width>(team, job);
+  }
 };
 
 template <class Tuning, class Exec, class Problem, class Tile>
@@ -119,7 +128,8 @@ void launch_portable(const Exec& exec, const TiledJob<Problem, Tile>& job, Plan&
                        PackKernel<decltype(job.packed)>{{}, job.packed});
   const Scratch scratch{Kernel::template staged_elements<Tuning::Walk::gpu>() * element_bytes,
                         element_bytes * plan.tile_rows * totals_pitch<Tile>(plan.tile_columns)};
-  plan.scratch_bytes = launch_teams<Tuning>(exec, "gridstride::pairs::tiled", plan.blocks, plan.threads, scratch, Kernel{{}, job});
+  plan.scratch_bytes =
+      launch_teams<Tuning>(exec, "gridstride::pairs::tiled", plan.blocks, plan.threads, scratch, Kernel{{}, job});
   if (plan.splits == 1) return;
   launch_teams<Tuning>(exec, "gridstride::pairs::merge", blocks_for(merge_units(job)), threads, {},
                        MergeSplitsKernel<TiledJob<Problem, Tile>>{{}, job});
@@ -128,7 +138,8 @@ void launch_portable(const Exec& exec, const TiledJob<Problem, Tile>& job, Plan&
 template <class Tuning, class Exec, class Problem>
 void launch_portable(const Exec& exec, const DirectJob<Problem>& job, Plan& plan) {
   constexpr int width = Tuning::template Tile<typename Problem::Element>::width;
-  launch_teams<Tuning>(exec, "gridstride::pairs::direct", plan.blocks, plan.threads, {}, DirectKernel<Problem, width>{{}, job});
+  launch_teams<Tuning>(exec, "gridstride::pairs::direct", plan.blocks, plan.threads, {},
+                       DirectKernel<Problem, width>{{}, job});
 }
 
 }  // namespace gridstride::detail

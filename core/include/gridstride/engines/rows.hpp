@@ -1,7 +1,8 @@
 // The rows engine: out[r] = op over k of (a[r, k], b[r, k]).
 //
-// Teams stride over tiles of rows x columns. Along gives each row of a tile a thread, part of a warp or the team; across
-// and narrow give each thread whole rows. Where several teams share a row, a second launch merges their states in order.
+// Teams stride over tiles of rows x columns. Along gives each row of a tile a thread, part of a warp or the team;
+// across and narrow give each thread whole rows. Where several teams share a row, a second launch merges their states
+// in order.
 #pragma once
 
 #include <gridstride/engines/launch.hpp>
@@ -39,7 +40,9 @@ struct NarrowKernel : KernelTraits<max_rows_threads> {
   RowsJob<Problem> job;
 
   template <Team T>
-  GRIDSTRIDE_FUNCTION void operator()(const T& team) const { fold_narrow_tiles(team, job); }
+  GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
+    fold_narrow_tiles(team, job);
+  }
 };
 
 template <class Problem>
@@ -49,15 +52,18 @@ struct FinishRowsKernel : KernelTraits<max_rows_threads> {
 
   template <Team T>
   GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
-    auto* scratch = team.template fast_scratch<typename Problem::State>(merge_slots<T::warp>(team.size(), partials.lanes));
-    for_each_piece(team, partials, [&](const Piece& piece, const Seat& seat) { finish_split_row(team, job, piece, seat, scratch); });
+    auto* scratch =
+        team.template fast_scratch<typename Problem::State>(merge_slots<T::warp>(team.size(), partials.lanes));
+    for_each_piece(team, partials,
+                   [&](const Piece& piece, const Seat& seat) { finish_split_row(team, job, piece, seat, scratch); });
   }
 };
 
 template <class Tuning, class Exec, class Problem>
 void launch_portable(const Exec& exec, const RowsJob<Problem>& job, Plan& plan) {
   const auto launch = [&](const char* label, const Plan& shape, int states, const auto& kernel) {
-    return launch_teams<Tuning>(exec, label, shape.blocks, shape.threads, {states * sizeof(typename Problem::State)}, kernel);
+    return launch_teams<Tuning>(exec, label, shape.blocks, shape.threads, {states * sizeof(typename Problem::State)},
+                                kernel);
   };
   const auto merging = [](const Plan& shape) { return merge_slots<Tuning::warp>(shape.threads, shape.lanes); };
   if (plan.strategy == Strategy::along) {

@@ -14,7 +14,9 @@ struct MapKernel : KernelTraits<max_stream_threads> {
   StreamJob<Problem> job;
 
   template <Team T>
-  GRIDSTRIDE_FUNCTION void operator()(const T& team) const { map_tiles(team, job); }
+  GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
+    map_tiles(team, job);
+  }
 };
 
 template <class Problem>
@@ -22,7 +24,9 @@ struct ForEachKernel : KernelTraits<max_stream_threads> {
   StreamJob<Problem> job;
 
   template <Team T>
-  GRIDSTRIDE_FUNCTION void operator()(const T& team) const { visit_tiles(team, job); }
+  GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
+    visit_tiles(team, job);
+  }
 };
 
 template <class Problem>
@@ -52,14 +56,16 @@ struct FinishReduceKernel : KernelTraits<max_stream_threads> {
   GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
     using State = typename Problem::State;
     State* scratch = team.template fast_scratch<State>(merge_slots<T::warp>(team.size(), team.size()));
-    const State state = merge_partials(team, job.problem.fold, job.partials, partials, seat_in(team, team.size()), scratch);
+    const State state =
+        merge_partials(team, job.problem.fold, job.partials, partials, seat_in(team, team.size()), scratch);
     if (team.rank() == 0) job.finish(state);
   }
 };
 
 template <class Tuning, class Exec, class... Types>
 void launch_portable(const Exec& exec, const StreamJob<MapProblem<Types...>>& job, Plan& plan) {
-  launch_teams<Tuning>(exec, "gridstride::map", plan.blocks, plan.threads, {}, MapKernel<MapProblem<Types...>>{{}, job});
+  launch_teams<Tuning>(exec, "gridstride::map", plan.blocks, plan.threads, {},
+                       MapKernel<MapProblem<Types...>>{{}, job});
 }
 
 template <class Tuning, class Exec, class... Types>
@@ -72,8 +78,8 @@ template <class Tuning, class Exec, class... Types>
 void launch_portable(const Exec& exec, const StreamJob<ReduceProblem<Types...>>& job, Plan& plan) {
   using Problem = ReduceProblem<Types...>;
   const Scratch scratch{merge_slots<Tuning::warp>(plan.threads, plan.threads) * sizeof(typename Problem::State)};
-  plan.scratch_bytes =
-      launch_teams<Tuning>(exec, "gridstride::reduce", plan.blocks, plan.threads, scratch, ReduceKernel<Problem>{{}, job});
+  plan.scratch_bytes = launch_teams<Tuning>(exec, "gridstride::reduce", plan.blocks, plan.threads, scratch,
+                                            ReduceKernel<Problem>{{}, job});
   if (plan.blocks == 1) return;
   launch_teams<Tuning>(exec, "gridstride::reduce::finish", 1, plan.threads, scratch,
                        FinishReduceKernel<Problem>{{}, job, static_cast<int>(plan.blocks)});

@@ -7,11 +7,17 @@ namespace gridstride {
 
 struct MergeBySum {
   template <class V>
-  GRIDSTRIDE_FUNCTION V identity() const { return V(0); }
+  GRIDSTRIDE_FUNCTION V identity() const {
+    return V(0);
+  }
   template <class V>
-  GRIDSTRIDE_FUNCTION V merge(V x, V y) const { return x + y; }
+  GRIDSTRIDE_FUNCTION V merge(V x, V y) const {
+    return x + y;
+  }
   template <class V>
-  GRIDSTRIDE_FUNCTION V finish(V sum) const { return sum; }
+  GRIDSTRIDE_FUNCTION V finish(V sum) const {
+    return sum;
+  }
 };
 
 struct MergeByMin {
@@ -19,11 +25,17 @@ struct MergeByMin {
   using Work = T;  // Choosing does not round.
 
   template <class V>
-  GRIDSTRIDE_FUNCTION V identity() const { return V(highest<Scalar<V>>); }
+  GRIDSTRIDE_FUNCTION V identity() const {
+    return V(highest<Scalar<V>>);
+  }
   template <class V>
-  GRIDSTRIDE_FUNCTION V merge(V x, V y) const { return gridstride::min(x, y); }
+  GRIDSTRIDE_FUNCTION V merge(V x, V y) const {
+    return gridstride::min(x, y);
+  }
   template <class V>
-  GRIDSTRIDE_FUNCTION V finish(V least) const { return least; }
+  GRIDSTRIDE_FUNCTION V finish(V least) const {
+    return least;
+  }
 };
 
 struct MergeByMax {
@@ -31,11 +43,17 @@ struct MergeByMax {
   using Work = T;
 
   template <class V>
-  GRIDSTRIDE_FUNCTION V identity() const { return V(lowest<Scalar<V>>); }
+  GRIDSTRIDE_FUNCTION V identity() const {
+    return V(lowest<Scalar<V>>);
+  }
   template <class V>
-  GRIDSTRIDE_FUNCTION V merge(V x, V y) const { return gridstride::max(x, y); }
+  GRIDSTRIDE_FUNCTION V merge(V x, V y) const {
+    return gridstride::max(x, y);
+  }
   template <class V>
-  GRIDSTRIDE_FUNCTION V finish(V most) const { return most; }
+  GRIDSTRIDE_FUNCTION V finish(V most) const {
+    return most;
+  }
 };
 
 }  // namespace gridstride

@@ -8,13 +8,17 @@ namespace gridstride {
 
 struct SqEuclidean : MergeBySum {
   template <class V>
-  GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const { return gridstride::fma(a - b, a - b, sum); }
+  GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const {
+    return gridstride::fma(a - b, a - b, sum);
+  }
   GRIDSTRIDE_FUNCTION detail::ScaledSquares<false> careful() const { return {}; }
 };
 
 struct Euclidean : SqEuclidean {
   template <class V>
-  GRIDSTRIDE_FUNCTION V finish(V sum) const { return gridstride::sqrt(sum); }
+  GRIDSTRIDE_FUNCTION V finish(V sum) const {
+    return gridstride::sqrt(sum);
+  }
   GRIDSTRIDE_FUNCTION detail::ScaledSquares<true> careful() const { return {}; }
 };
 

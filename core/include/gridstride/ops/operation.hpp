@@ -40,10 +40,12 @@ concept StepsWith = requires(const Op& op, State state, V... values) {
 
 template <class Op, class V, class... Values>
 concept OperationOn = std::is_trivially_copyable_v<StateOf<Op, V>> &&
-    (StepsWith<Op, StateOf<Op, V>, Values...> || StepsWith<Op, StateOf<Op, V>, Values..., Index>) &&
-    requires(const Op& op, StateOf<Op, V> state) {
+    (StepsWith<Op, StateOf<Op, V>, Values...> ||
+     StepsWith<Op, StateOf<Op, V>, Values..., Index>)&&requires(const Op& op, StateOf<Op, V> state) {
   { op.merge(state, state) } -> std::convertible_to<StateOf<Op, V>>;
-  requires requires { op.finish(state); } || requires { op.finish(state, Index{}); };
+  requires requires { op.finish(state); } || requires {
+    op.finish(state, Index{});
+  };
 };
 
 template <class Op, class State, class... V>

@@ -9,12 +9,15 @@ namespace gridstride {
 /// Integers are summed, and returned, in 64 bits.
 struct Sum : MergeBySum {
   template <class T>
-  using Work = std::conditional_t<std::integral<T>,
-                                  std::conditional_t<std::is_unsigned_v<T> && sizeof(T) == 8, std::uint64_t, std::int64_t>,
-                                  detail::Widened<T>>;
+  using Work =
+      std::conditional_t<std::integral<T>,
+                         std::conditional_t<std::is_unsigned_v<T> && sizeof(T) == 8, std::uint64_t, std::int64_t>,
+                         detail::Widened<T>>;
 
   template <class V>
-  GRIDSTRIDE_FUNCTION V step(V sum, V x) const { return sum + x; }
+  GRIDSTRIDE_FUNCTION V step(V sum, V x) const {
+    return sum + x;
+  }
 };
 
 /// The inner product.
@@ -24,17 +27,23 @@ struct Dot : MergeBySum {
   static constexpr bool commutes = true;
 
   template <class V>
-  GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const { return gridstride::fma(a, b, sum); }
+  GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const {
+    return gridstride::fma(a, b, sum);
+  }
 };
 
 struct Min : MergeByMin {
   template <class V>
-  GRIDSTRIDE_FUNCTION V step(V least, V x) const { return merge(least, x); }
+  GRIDSTRIDE_FUNCTION V step(V least, V x) const {
+    return merge(least, x);
+  }
 };
 
 struct Max : MergeByMax {
   template <class V>
-  GRIDSTRIDE_FUNCTION V step(V most, V x) const { return merge(most, x); }
+  GRIDSTRIDE_FUNCTION V step(V most, V x) const {
+    return merge(most, x);
+  }
 };
 
 struct Mean : Sum {
@@ -74,7 +83,9 @@ struct MergeByDeviations {
   using Work = double;
 
   template <class V>
-  GRIDSTRIDE_FUNCTION Deviations identity() const { return {0, 0, 0, 0}; }
+  GRIDSTRIDE_FUNCTION Deviations identity() const {
+    return {0, 0, 0, 0};
+  }
 
   // A run's first element is its origin: no division for each element, as Welford's update needs.
   GRIDSTRIDE_FUNCTION Deviations step(Deviations run, double x) const {
@@ -105,7 +116,9 @@ struct Variance {
   using Run = detail::Deviations;
 
   template <class V>
-  GRIDSTRIDE_FUNCTION Run identity() const { return detail::MergeByDeviations{}.identity<V>(); }
+  GRIDSTRIDE_FUNCTION Run identity() const {
+    return detail::MergeByDeviations{}.identity<V>();
+  }
   GRIDSTRIDE_FUNCTION Run step(Run run, double x) const { return detail::MergeByDeviations{}.step(run, x); }
   GRIDSTRIDE_FUNCTION Run merge(Run x, Run y) const { return detail::MergeByDeviations{}.merge(x, y); }
   GRIDSTRIDE_FUNCTION double finish(Run run) const {
@@ -128,7 +141,9 @@ struct ArgBest {
   using Work = T;
 
   template <class V>
-  GRIDSTRIDE_FUNCTION Located<V> identity() const { return {Smallest ? highest<V> : lowest<V>, -1}; }
+  GRIDSTRIDE_FUNCTION Located<V> identity() const {
+    return {Smallest ? highest<V> : lowest<V>, -1};
+  }
 
   template <class V>
   GRIDSTRIDE_FUNCTION Located<V> step(Located<V> best, V x, Index position) const {
@@ -147,7 +162,9 @@ struct ArgBest {
   }
 
   template <class V>
-  GRIDSTRIDE_FUNCTION Located<V> finish(Located<V> best) const { return best; }
+  GRIDSTRIDE_FUNCTION Located<V> finish(Located<V> best) const {
+    return best;
+  }
 };
 
 using ArgMin = ArgBest<true>;

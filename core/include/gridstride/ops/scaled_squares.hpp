@@ -16,7 +16,9 @@ struct ScaledSquares {
   };
 
   template <class V>
-  GRIDSTRIDE_FUNCTION Sums identity() const { return {0, 0, 0}; }
+  GRIDSTRIDE_FUNCTION Sums identity() const {
+    return {0, 0, 0};
+  }
 
   GRIDSTRIDE_FUNCTION Sums step(Sums sums, double x) const {
     const double size = gridstride::abs(x);

@@ -14,9 +14,11 @@ struct DirectJob {
   bool padded;  // b is a copy whose last vector can be read whole.
 };
 
-/// Rows top, top + gap, ... by the `Width` columns from `left`. Places past an edge repeat the last, and are not stored.
+/// Rows top, top + gap, ... by the `Width` columns from `left`. Places past an edge repeat the last, and are not
+/// stored.
 template <class Walk, int Width, class Op, class T>
-GRIDSTRIDE_FUNCTION void multiply_direct(const ProductProblem<Op, T>& problem, bool padded, Index top, int gap, Index left, bool bypass) {
+GRIDSTRIDE_FUNCTION void multiply_direct(const ProductProblem<Op, T>& problem, bool padded, Index top, int gap,
+                                         Index left, bool bypass) {
   using Vector = Simd<T, Width>;
   const Matrix<const T>& a = problem.a;
   const Matrix<const T>& b = problem.b;

@@ -50,8 +50,10 @@ struct MicroTile {
 
   /// `count` steps, from the panels' start. The usual count, a whole panel, is unrolled.
   template <class Op>
-  GRIDSTRIDE_FUNCTION void advance(const Op& op, const T* a, int a_gap, const T* b, int b_gap, Index position, int count) {
-    constexpr int unroll = requires { Op::costly; } ? 1 : Tile::unroll;
+  GRIDSTRIDE_FUNCTION void advance(const Op& op, const T* a, int a_gap, const T* b, int b_gap, Index position,
+                                   int count) {
+    constexpr int unroll = requires { Op::costly; }
+    ? 1 : Tile::unroll;
     int k = 0;
     if (unroll > 1 && count == Tile::depth) {
       GRIDSTRIDE_ROLLED
@@ -88,8 +90,8 @@ struct MicroTile {
 
 template <PairsTile Tile>
 constexpr TileShape shape_of(bool persistent) {
-  return {Tile::rows,  Tile::columns,    Tile::a_panels * Tile::a_width, Tile::b_panels * Tile::width,
-          Tile::depth, Tile::min_blocks, persistent};
+  return {Tile::rows,       Tile::columns, Tile::a_panels * Tile::a_width, Tile::b_panels * Tile::width, Tile::depth,
+          Tile::min_blocks, persistent};
 }
 
 /// Totals are padded by a vector, so that their rows start in different banks and cache sets.

@@ -61,7 +61,8 @@ GRIDSTRIDE_FUNCTION void pack_unit(const T& team, const Packing<Element, Width>&
   } else {
     const int columns = clipped(step * depth, depth, source.columns);
     for (int outer = team.rank(); outer < (down ? columns : panels); outer += team.size()) {
-      for (int inner = 0; inner < (down ? panels : columns); ++inner) pack_column(down ? inner : outer, down ? outer : inner);
+      for (int inner = 0; inner < (down ? panels : columns); ++inner)
+        pack_column(down ? inner : outer, down ? outer : inner);
     }
   }
 }

@@ -130,7 +130,8 @@ GRIDSTRIDE_FUNCTION void fold_tiles_across(const T& team, const RowsJob<Problem>
     if (job.rows_per_pack == 1) {
       fold_tile_across<1>(team, job, tile, scratch);
     } else {
-      fold_tile_across<AcrossShape<typename T::Walk, typename Problem::Element>::rows_per_pack>(team, job, tile, scratch);
+      fold_tile_across<AcrossShape<typename T::Walk, typename Problem::Element>::rows_per_pack>(team, job, tile,
+                                                                                                scratch);
     }
   }
 }

@@ -41,8 +41,13 @@ GRIDSTRIDE_FUNCTION Unit unit_of(const Job& job, Index index) {
   const Index top = (band * band_rows + row) * tiling.rows;
   const Index left = column * tiling.columns;
   const Index first_step = split * tiling.split_steps;
-  return {top,   left,       clipped(top, tiling.rows, job.problem.a.rows), clipped(left, tiling.columns, job.problem.b.rows),
-          split, first_step, gridstride::min(first_step + tiling.split_steps, tiling.steps)};
+  return {top,
+          left,
+          clipped(top, tiling.rows, job.problem.a.rows),
+          clipped(left, tiling.columns, job.problem.b.rows),
+          split,
+          first_step,
+          gridstride::min(first_step + tiling.split_steps, tiling.steps)};
 }
 
 /// Hands a unit's finished totals to the sink, or keeps them until all splits are done.
@@ -79,7 +84,8 @@ GRIDSTRIDE_FUNCTION void merge_splits(const T& team, const Job& job) {
     for (int entry = team.rank(); entry < tile.rows * columns; entry += team.size()) {
       const Line<Element> splits{&tile(entry / columns, entry % columns), merged.rows * merged.columns};
       Wide total = splits[0];
-      for (Index split = 1; split < job.tiling.splits; ++split) total = job.problem.op.merge(total, Wide(splits[split]));
+      for (Index split = 1; split < job.tiling.splits; ++split)
+        total = job.problem.op.merge(total, Wide(splits[split]));
       splits[0] = static_cast<Element>(total);
     }
     team.barrier();  // The sink deals the entries out differently.
@@ -160,9 +166,9 @@ struct StagedTile {
         team.barrier();  // This step's panels have arrived, and all have left the stage that is filled next.
         start_copy(step + Stages - 1, stage == 0 ? Stages - 1 : stage - 1);
         const T* panels = stages + stage * stage_size;
-        micro.advance(op, panels + row * panel_pitch, thread_rows * panel_pitch, panels + (a_count + column) * panel_pitch,
-                      thread_columns * panel_pitch, (unit.first_step + step) * Tile::depth,
-                      step == steps - 1 ? last_count : Tile::depth);
+        micro.advance(op, panels + row * panel_pitch, thread_rows * panel_pitch,
+                      panels + (a_count + column) * panel_pitch, thread_columns * panel_pitch,
+                      (unit.first_step + step) * Tile::depth, step == steps - 1 ? last_count : Tile::depth);
         stage = stage == Stages - 1 ? 0 : stage + 1;
       } while (++step < steps && step % steps_per_run != 0);
       micro.flush(op, totals + (row * pitch + column) * Tile::width, pitch, thread_rows * Tile::width,

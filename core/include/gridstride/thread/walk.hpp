@@ -1,8 +1,8 @@
 // How `lanes` threads read a line together, the loop under every memory-bound kernel.
 //
-// Lane l takes packs l, l + lanes, l + 2 lanes, ... and loads a batch of them before it uses the first, so that a warp's
-// accesses coalesce and several are in flight. On the CPU one lane is usual, a pack is a cache line, and the compiler
-// turns the loop over a pack into vector instructions.
+// Lane l takes packs l, l + lanes, l + 2 lanes, ... and loads a batch of them before it uses the first, so that a
+// warp's accesses coalesce and several are in flight. On the CPU one lane is usual, a pack is a cache line, and the
+// compiler turns the loop over a pack into vector instructions.
 #pragma once
 
 #include <gridstride/base/memory.hpp>
@@ -65,7 +65,8 @@ struct Packs {
 
 /// Calls visit(at, packs...) for this lane's share of the whole packs in [begin, end).
 template <class Walk, int Width, int Batch, bool Dense, class Visit, class... Lines>
-GRIDSTRIDE_FUNCTION void walk_packs(int begin, int end, int lane, int lanes, const Visit& visit, const Lines&... lines) {
+GRIDSTRIDE_FUNCTION void walk_packs(int begin, int end, int lane, int lanes, const Visit& visit,
+                                    const Lines&... lines) {
   const int step = (Dense ? lanes : opaque(lanes)) * Width;
   const int last = end - Width;
   GRIDSTRIDE_ROLLED
@@ -93,10 +94,12 @@ GRIDSTRIDE_FUNCTION void walk_packs(int begin, int end, int lane, int lanes, con
 /// A GPU reads lines that are not dense one coalesced element at a time; a CPU gathers them into packs.
 /// Batches shrink as `Load`, the lines and other claims on the registers, grows.
 template <class Walk, int Width, int Load, class Visit, class... Lines>
-GRIDSTRIDE_FUNCTION int walk_bulk(int count, int lane, int lanes, bool dense, const Visit& visit, const Lines&... lines) {
+GRIDSTRIDE_FUNCTION int walk_bulk(int count, int lane, int lanes, bool dense, const Visit& visit,
+                                  const Lines&... lines) {
   constexpr int share = ceil_div(Load, 2);
   if (dense) {
-    walk_packs<Walk, Width, (Walk::batch > share ? Walk::batch / share : 1), true>(0, count, lane, lanes, visit, lines...);
+    walk_packs<Walk, Width, (Walk::batch > share ? Walk::batch / share : 1), true>(0, count, lane, lanes, visit,
+                                                                                   lines...);
   } else if constexpr (Walk::gpu) {
     walk_packs<Walk, 1, ceil_div(Walk::scalar_batch, share), false>(0, count, lane, lanes, visit, lines...);
     return count;
@@ -129,8 +132,8 @@ GRIDSTRIDE_FUNCTION void map_line(const F& f, const Line<Out>& out, int count, i
 
 /// Folds this lane's share of in[0..count) into `state`.
 template <class Walk, class Fold, class State, class... Lines>
-GRIDSTRIDE_FUNCTION State fold_line(const Fold& fold, State state, const Count& positions, int count, int lane, int lanes,
-                                    const Lines&... in) {
+GRIDSTRIDE_FUNCTION State fold_line(const Fold& fold, State state, const Count& positions, int count, int lane,
+                                    int lanes, const Lines&... in) {
   constexpr int width = pack_width<Walk, typename Lines::Value...>();
   const auto add = [&](int at, const auto& first, const auto&... more) {
     GRIDSTRIDE_UNROLL
@@ -139,7 +142,8 @@ GRIDSTRIDE_FUNCTION State fold_line(const Fold& fold, State state, const Count& 
   const bool dense = (is_dense<Walk, width>(in) && ...);
   int rest = 0;
   if constexpr (Walk::gpu) {
-    rest = walk_bulk<Walk, width, sizeof...(in) + (sizeof(State) > sizeof(double))>(count, lane, lanes, dense, add, in...);
+    rest =
+        walk_bulk<Walk, width, sizeof...(in) + (sizeof(State) > sizeof(double))>(count, lane, lanes, dense, add, in...);
   } else if (count >= width) {
     // One chain for each place in a pack: the chains are the lanes of a vector.
     State chains[width];

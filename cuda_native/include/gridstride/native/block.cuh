@@ -43,7 +43,8 @@ __device__ __forceinline__ bool arrives_last(unsigned* ticket, unsigned arrivals
 }
 
 inline void check(const Queue& queue, cudaError_t status) {
-  if (status != cudaSuccess) throw Error(queue.call, std::string("CUDA refused a launch: ") + cudaGetErrorString(status));
+  if (status != cudaSuccess)
+    throw Error(queue.call, std::string("CUDA refused a launch: ") + cudaGetErrorString(status));
 }
 
 template <class... Parameters>
@@ -51,7 +52,8 @@ void start(const Queue& queue, void (*kernel)(Parameters...), Index blocks, int 
            const std::type_identity_t<Parameters>&... arguments) {
   constexpr std::size_t granted_unasked = 48 << 10;
   if (shared_bytes > granted_unasked) {
-    check(queue, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)));
+    check(queue,
+          cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)));
   }
   void* pointers[] = {const_cast<Parameters*>(&arguments)...};
   check(queue, cudaLaunchKernel(kernel, dim3(blocks), dim3(threads), pointers, shared_bytes, queue.stream));

@@ -1,8 +1,8 @@
 // Native pairs kernels: sink(i, j, op over k of (a[i, k], b[j, k])).
 //
 // A block owns a tile of the result and a thread a micro-tile in registers; packed panels arrive by cp.async. With more
-// shared memory than Kokkos grants, the tile's totals stay on the chip until the sink has them, and there is a block for
-// each tile, so that the hardware balances the load.
+// shared memory than Kokkos grants, the tile's totals stay on the chip until the sink has them, and there is a block
+// for each tile, so that the hardware balances the load.
 #pragma once
 
 #include <gridstride/native/block.cuh>
@@ -25,7 +25,8 @@ __global__ void __launch_bounds__(StagedTile<Shape, typename Problem::Element>::
   T* stages = shared_memory<T>();
   T* totals = stages + Shape::stages * Staged::stage_size;
   for (Index index = blockIdx.x; index < job.tiling.tiles() * job.tiling.splits; index += gridDim.x) {
-    Staged(opaque(block.rank())).template multiply<Shape::stages>(block, job, job.problem.op, unit_of(job, index), stages, totals);
+    Staged(opaque(block.rank()))
+        .template multiply<Shape::stages>(block, job, job.problem.op, unit_of(job, index), stages, totals);
     __syncthreads();  // All micro-tiles are in the totals. The next tile's first barrier protects them from its writes.
     deliver(block, job, unit_of(job, opaque(index)), totals, Staged::pitch);
   }
@@ -46,7 +47,8 @@ void enqueue(const Queue& queue, const TiledJob<Problem, Shape>& job, Plan& plan
   plan.scratch_bytes = shared_bytes<Shape, typename Problem::Element>;
   start(queue, pack<decltype(job.packed)>, blocks_for(job.packed.units()), pack_threads, 0, job.packed);
   start(queue, multiply_tiles<Problem, Shape>, plan.blocks, plan.threads, plan.scratch_bytes, job);
-  if (plan.splits > 1) start(queue, merge_tiles<TiledJob<Problem, Shape>>, blocks_for(merge_units(job)), pack_threads, 0, job);
+  if (plan.splits > 1)
+    start(queue, merge_tiles<TiledJob<Problem, Shape>>, blocks_for(merge_units(job)), pack_threads, 0, job);
 }
 
 template <class Problem>

@@ -12,7 +12,8 @@ namespace gridstride::native {
 
 /// 2^`log_lanes` <= 32 threads for each whole row; every row is dense and a whole number of packs.
 template <class Problem>
-__global__ void __launch_bounds__(max_rows_threads, 2) fold_short_rows(const __grid_constant__ Problem problem, int log_lanes) {
+__global__ void __launch_bounds__(max_rows_threads, 2)
+    fold_short_rows(const __grid_constant__ Problem problem, int log_lanes) {
   constexpr int width = pack_width<GpuWalk, typename Problem::Element>();
   const int lanes = 1 << log_lanes;
   const Seat seat{static_cast<int>(threadIdx.x) & (lanes - 1), lanes, static_cast<int>(threadIdx.x >> log_lanes),
@@ -59,7 +60,8 @@ __global__ void __launch_bounds__(max_rows_threads, 1) fold_narrow(const __grid_
 }
 
 template <class Job>
-__global__ void __launch_bounds__(max_rows_threads, 1) finish_rows(const __grid_constant__ Job job, LineTiling partials) {
+__global__ void __launch_bounds__(max_rows_threads, 1)
+    finish_rows(const __grid_constant__ Job job, LineTiling partials) {
   const Block block;
   for_each_piece(block, partials, [&](const Piece& piece, const Seat& seat) {
     finish_split_row(block, job, piece, seat, shared_memory<typename Job::State>());
@@ -91,7 +93,8 @@ void enqueue(const Queue& queue, const RowsJob<Problem>& job, Plan& plan) {
   } else {
     const bool ticketed = !finished && plan.lanes == plan.threads && job.tiling.lines <= queue.ticket_count;
     plan.scratch_bytes = merging(plan);
-    start(queue, fold_along<Job>, plan.blocks, plan.threads, plan.scratch_bytes, job, ticketed ? queue.tickets : nullptr);
+    start(queue, fold_along<Job>, plan.blocks, plan.threads, plan.scratch_bytes, job,
+          ticketed ? queue.tickets : nullptr);
     finished |= ticketed;
   }
   if (finished) return;

@@ -57,7 +57,8 @@ __global__ void __launch_bounds__(max_stream_threads, 1) reduce_all(const __grid
   if (gridDim.x > 1) {
     if (threadIdx.x == 0) job.partials[blockIdx.x] = state;
     if (!__syncthreads_or(threadIdx.x == 0 && arrives_last(ticket, gridDim.x))) return;
-    state = merge_partials(block, job.problem.fold, job.partials, static_cast<int>(gridDim.x), seat_in(block, block.size()), scratch);
+    state = merge_partials(block, job.problem.fold, job.partials, static_cast<int>(gridDim.x),
+                           seat_in(block, block.size()), scratch);
   }
   if (threadIdx.x == 0) job.finish(state);
 }
@@ -70,7 +71,7 @@ void enqueue(const Queue& queue, const StreamJob<MapProblem<F, Out, In...>>& job
       constexpr int width = pack_width<GpuWalk, Out, typename In::Value...>();
       const auto dense = [](const auto& operand) { return is_dense<GpuWalk, width>(operand.line({})); };
       constexpr int batch = sizeof...(in) <= 2 ? GpuWalk::batch : 2;
- const bool compiled = plan.items == 1 || plan.items == batch;
+      const bool compiled = plan.items == 1 || plan.items == batch;
       if (!compiled || job.tiling.lines > 1 || !dense(problem.out) || !(dense(in) && ...)) return false;
       const auto kernel = plan.items == 1 ? map_dense<1, F, Out, typename In::Value...>
                                           : map_dense<batch, F, Out, typename In::Value...>;

@@ -25,7 +25,8 @@ using TileFor = Tile<typename Problem::Element, 2, 2, 16>;
 
 /// The stages and the tile's totals.
 template <class Shape, class T>
-inline constexpr std::size_t shared_bytes =
-    (Shape::stages * detail::StagedTile<Shape, T>::stage_size + Shape::rows * detail::StagedTile<Shape, T>::pitch) * sizeof(T);
+inline constexpr std::size_t shared_bytes = (Shape::stages * detail::StagedTile<Shape, T>::stage_size +
+                                             Shape::rows * detail::StagedTile<Shape, T>::pitch) *
+                                            sizeof(T);
 
 }  // namespace gridstride::native

@@ -13,7 +13,9 @@
 namespace gridstride::detail {
 
 template <class Exec>
-concept HasNative = requires(const Exec& exec) { exec.cuda_stream(); };
+concept HasNative = requires(const Exec& exec) {
+  exec.cuda_stream();
+};
 
 template <class Exec>
 using Tuning = std::conditional_t<runs_on_host<Exec>, CpuTuning, GpuTuning<HasNative<Exec> ? 32 : 1>>;

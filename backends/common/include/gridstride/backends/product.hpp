@@ -29,11 +29,13 @@ Plan multiply_by_rows(const Call<Exec>& call, ProductProblem<Op, T> problem, Var
   const Matrix<const T>& a = problem.a;
   Matrix<const T> b = problem.b;
   const bool plain = alpha == 1 && beta == 0;
-  const Matrix<T> fresh = plain ? out : row_major(call.workspace().template take<T>(a.rows * b.rows), b.rows, a.rows).transposed();
+  const Matrix<T> fresh =
+      plain ? out : row_major(call.workspace().template take<T>(a.rows * b.rows), b.rows, a.rows).transposed();
   // Strided vectors would cost every row of a its wide loads.
   const bool gather = b.column_stride != 1 && a.column_stride == 1 && a.rows > 8;
   const Index pitch = round_up(b.columns, access_bytes);
-  const Matrix<T> dense{gather ? call.workspace().template take<T>(b.rows * pitch) : nullptr, b.rows, b.columns, pitch, 1};
+  const Matrix<T> dense{gather ? call.workspace().template take<T>(b.rows * pitch) : nullptr, b.rows, b.columns, pitch,
+                        1};
   if (gather) {
     map_matrices(call, variant, Copy{}, dense, b);
     b = dense.read_only();
@@ -59,7 +61,8 @@ void multiply_directly(const Call<Exec>& call, ProductProblem<Op, T> problem, Pl
   // Vectors run down b, so a large operand belongs there if it is column-major, and in a's place if not.
   const bool tall = problem.a.rows >= problem.b.rows;
   transpose_if(tall == (tall ? problem.a : problem.b).column_major(), problem);
-  DirectJob<ProductProblem<Op, T>> job{problem, plan_direct(request_of(call), shape_of_pairs(problem), width, plan), false};
+  DirectJob<ProductProblem<Op, T>> job{problem, plan_direct(request_of(call), shape_of_pairs(problem), width, plan),
+                                       false};
   const Matrix<const T>& b = problem.b;
   const bool vectors = b.row_stride == 1 && b.rows % width == 0 && b.column_stride % width == 0;
   // A small b is worth a copy that vectors can read, unless the whole product costs less than a launch.

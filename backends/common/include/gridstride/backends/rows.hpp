@@ -23,11 +23,18 @@ RowsShape shape_of_rows(const Problem& problem) {
            (is_dense<Walk, width>(m.column(0)) && (m.columns == 1 || is_dense<Walk, width>(m.column(1))));
   };
   const Matrix<const T>& a = problem.a;
-  const bool packs = a.rows >= Across::rows_per_pack && (!Walk::gpu || (a.rows % width == 0 && a.row_stride == 1 && all(packs_down)));
+  const bool packs =
+      a.rows >= Across::rows_per_pack && (!Walk::gpu || (a.rows % width == 0 && a.row_stride == 1 && all(packs_down)));
   const int rows_per_pack = packs ? Across::rows_per_pack : 1;
   const bool narrow = a.columns >= 2 && a.columns <= 4 && all(packed_rows);
-  return {a.rows, a.columns, sizeof(T), narrow || !Walk::gpu || all(dense_rows) ? width : 1,
-          rows_per_pack * Across::packs, rows_per_pack, a.column_major(), narrow};
+  return {a.rows,
+          a.columns,
+          sizeof(T),
+          narrow || !Walk::gpu || all(dense_rows) ? width : 1,
+          rows_per_pack * Across::packs,
+          rows_per_pack,
+          a.column_major(),
+          narrow};
 }
 
 template <class Exec, class Op, class T, int Operands>

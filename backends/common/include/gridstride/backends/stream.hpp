@@ -40,12 +40,17 @@ Plan dispatch(const Call<Exec>& call, const ForEachProblem<Types...>& problem) {
 
 /// out = f(in...) over matrices, as a step of a larger call.
 template <class Exec, class F, class Out, class... In>
-void map_matrices(const Call<Exec>& call, Variant variant, const F& f, const Matrix<Out>& out, const Matrix<In>&... in) {
-  const auto operand = []<class T>(const Matrix<T>& m) { return Operand<T>{m.data, {{m.row_stride, m.column_stride, 0}}}; };
+void map_matrices(const Call<Exec>& call, Variant variant, const F& f, const Matrix<Out>& out,
+                  const Matrix<In>&... in) {
+  const auto operand = []<class T>(const Matrix<T>& m) {
+    return Operand<T>{m.data, {{m.row_stride, m.column_stride, 0}}};
+  };
   [&](Operand<Out> result, Operand<In>... sources) {
-    const StreamSpace space = arrange({out.rows, out.columns, 1}, std::array{&result.offsets, &sources.offsets...}, 1 + sizeof...(in));
+    const StreamSpace space =
+        arrange({out.rows, out.columns, 1}, std::array{&result.offsets, &sources.offsets...}, 1 + sizeof...(in));
     const bool in_place = ((static_cast<const void*>(in.data) == out.data) || ...);
-    run(call.with({.variant = variant}), MapProblem<F, Out, Operand<In>...>{space, f, result, tuple_of(sources...), in_place});
+    run(call.with({.variant = variant}),
+        MapProblem<F, Out, Operand<In>...>{space, f, result, tuple_of(sources...), in_place});
   }(operand(out), operand(in)...);
 }
 

@@ -40,13 +40,15 @@ void run_tiled(const Call<Exec>& call, const Problem& problem, Plan& plan) {
         return launch_native(call, tiled_job<Tile>(call, problem, false, plan), plan);
       }
       if (call.plan.variant == Variant::native) {
-        request_of(call).refuse("the native variant needs more shared memory than " + call.context.device().name + " has");
+        request_of(call).refuse("the native variant needs more shared memory than " + call.context.device().name +
+                                " has");
       }
       plan.variant = Variant::portable;
     }
   }
   using Tile = typename Tuning<Exec>::template Tile<typename Problem::Element>;
-  launch_portable<Tuning<Exec>>(call.context.execution_space(), tiled_job<Tile>(call, problem, !runs_on_host<Exec>, plan), plan);
+  launch_portable<Tuning<Exec>>(call.context.execution_space(),
+                                tiled_job<Tile>(call, problem, !runs_on_host<Exec>, plan), plan);
 }
 
 }  // namespace gridstride::detail

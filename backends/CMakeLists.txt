@@ -13,7 +13,7 @@ gridstride_compile_options(gridstride)
 
 # Compiles the built-in operations for one execution space.
 function(gridstride_precompile name space)
-  set(sources axis gemm row_distance stream)
+  set(sources axis gemm gram labels moments row_distance segments stream)
   list(TRANSFORM sources REPLACE "(.+)" "common/src/\\1.cpp")
   add_library(${name} OBJECT ${sources})
   target_compile_definitions(${name} PRIVATE GRIDSTRIDE_SPACE=${space})

@@ -6,9 +6,13 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
 endif()
 
 add_library(gridstride_native OBJECT
+  src/architecture.cu
   src/axis.cu
   src/gemm.cu
+  src/gram.cu
   src/row_distance.cu
+  src/segments.cu
+  src/sort.cu
   src/stream.cu)
 target_include_directories(gridstride_native PRIVATE include ../core/include)
 gridstride_compile_options(gridstride_native)

@@ -34,10 +34,10 @@ void plan_along(const Request& request, const RowsShape& shape, Plan& plan) {
     const Index fit = std::min(cpu_tile_elements / plan.tile_columns, ceil_div(rows, 64));
     settle(plan.items, shape.column_major ? std::min<Index>(rows, 8) : std::max<Index>(fit, 1));
   } else {
-    // One batch of loads for each lane, up to a warp; more lanes only for long rows or an idle machine.
+    // At most a batch of loads for each lane, up to a warp; more lanes only for long rows or an idle machine.
     const Index packs = ceil_div(shape.columns, std::max(shape.pack, 2));
     const Index machine = resident_threads(request.device);
-    Index lanes = std::min<Index>(power_of_two(ceil_div(packs, gpu_batch)), 32);
+    Index lanes = std::min<Index>(power_of_two(ceil_div(packs, shape.pack > 1 ? 3 : gpu_batch)), 32);
     while (lanes < gpu_threads &&
            (lanes * gpu_batch * 4 <= packs || (rows * lanes < machine / 2 && lanes * 2 <= packs))) {
       lanes *= 2;
@@ -45,9 +45,9 @@ void plan_along(const Request& request, const RowsShape& shape, Plan& plan) {
     request.settle_lanes(plan, gpu_threads, lanes);
     const Index batch = Index{plan.lanes} * gpu_batch;
     const Index to_fill = ceil_div(machine / 2, rows * plan.lanes);
-    const Index to_balance = ceil_div(16 * machine, rows * plan.lanes);
+    const Index to_balance = ceil_div(32 * machine, rows * plan.lanes);
     cut_rows(plan, shape.columns,
-             std::max(std::min(to_fill, packs / (2 * batch)), std::min(to_balance, packs / (8 * batch))),
+             std::max(std::min(to_fill, packs / (2 * batch)), std::min(to_balance, packs / (3 * batch))),
              batch * std::max(shape.pack, 2));
     settle(plan.items, 1);
   }
@@ -104,9 +104,11 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     const Index lanes = shape.lines == 1 ? max_stream_threads : shape.transposing ? 8 : ceil_div(packs, gpu_batch);
     request.settle_lanes(plan, gpu_threads, lanes);
     const bool small = shape.lines * packs < resident_threads(request.device) && !shape.reduces;
-    settle(plan.items, small && shape.lines == 1 ? 1 : shape.transposing ? ceil_div(8, shape.pack) : gpu_batch);
+    const int long_line_items = shape.reduces || shape.pack == 1 ? gpu_batch : 2;
+    const int line_items = small ? 1 : long_line_items;
+    settle(plan.items, shape.transposing ? ceil_div(8, shape.pack) : shape.lines == 1 ? line_items : gpu_batch);
     plan.tile_rows = plan.threads / plan.lanes;
-    if (shape.reduces) most_blocks = 4 * resident_threads(request.device) / plan.threads;
+    if (shape.reduces) most_blocks = 8 * resident_threads(request.device) / plan.threads;
   } else {
     request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
     settle(plan.items, std::min(packs, ceil_div(shape.transposing ? 64 : cpu_tile_elements, shape.pack)));

@@ -33,13 +33,16 @@ void choose_cpu_tile(const Request& request, const PairsShape& shape, const Tile
 
 }  // namespace
 
-Strategy product_strategy(const Device& device, const PairsShape& shape) {
+Strategy product_strategy(const Device& device, const PairsShape& shape, bool plain, bool column_major) {
   const Index thin = std::min(shape.rows, shape.columns);
-  if (thin == 1 || (thin <= 3 && shape.depth > 64)) return Strategy::rows;
+  const Index wide = std::max(shape.rows, shape.columns);
+  if (thin == 1) return Strategy::rows;
   // Packing pays only if each packed element is used many times.
-  const bool small = shape.rows * shape.columns <= (device.is_gpu ? 512 * 512 : 64 * 64);
-  if (shape.depth <= 128 && (thin <= 64 || small)) return Strategy::direct;
-  return Strategy::tiled;
+  const bool small = thin * wide <= (device.is_gpu ? 512 * 512 : 64 * 64);
+  if (shape.depth <= 128) return thin <= 64 || small ? Strategy::direct : Strategy::tiled;
+  if (!device.is_gpu && !column_major && thin <= 32 && wide >= 1024 && shape.depth <= 16384) return Strategy::direct;
+  if (plain && (thin <= 64 || (wide <= 256 && shape.depth >= 16 * wide))) return Strategy::split;
+  return thin <= 4 ? Strategy::rows : Strategy::tiled;
 }
 
 PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan) {
@@ -72,6 +75,7 @@ PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const Ti
 
   const Index units = tiling.tiles() * tiling.splits;
   settle(plan.blocks, blocks_for(tile.persistent ? std::min(units, resident) : units));
+  if (tile.persistent) plan.blocks = std::min(plan.blocks, units);
   plan.items = tile.micro_rows * tile.micro_columns;
   plan.lanes = 0;
   return tiling;

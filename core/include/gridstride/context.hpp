@@ -23,6 +23,7 @@ struct ContextState {
   unsigned* tickets;
   std::shared_ptr<void> ticket_memory;
   std::shared_ptr<void> vendor_handle = {};
+  int native_architecture = 0;
   Plan last_plan = {};
 };
 

@@ -4,6 +4,10 @@
 #include <gridstride/backends/cuda/kernels.hpp>
 #include <gridstride/backends/product.hpp>
 #include <gridstride/backends/rows.hpp>
+#include <gridstride/backends/segments.hpp>
+#include <gridstride/covariance.hpp>
 #include <gridstride/gemm.hpp>
+#include <gridstride/gram.hpp>
 #include <gridstride/map.hpp>
 #include <gridstride/rows.hpp>
+#include <gridstride/segments.hpp>

@@ -159,6 +159,15 @@ GRIDSTRIDE_FUNCTION T* known_shared(T* address) {
 #endif
 }
 
+/// Increments a counter in team scratch, and returns what it held.
+GRIDSTRIDE_FUNCTION int take_number(int* counter) {  // NOLINT(readability-non-const-parameter)
+#if defined(__CUDA_ARCH__)
+  return atomicAdd(counter, 1);
+#else
+  return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+#endif
+}
+
 /// The value of the thread `distance` places further on in the warp. All threads of the warp call it.
 template <class T>
 GRIDSTRIDE_FUNCTION T shuffle_down(T value, [[maybe_unused]] int distance) {

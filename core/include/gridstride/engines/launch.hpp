@@ -7,18 +7,15 @@
 
 namespace gridstride::detail {
 
-/// Where a kernel's scratch lies. Level 0 is a GPU's shared memory; level 1 is large, and is all that a CPU uses.
-struct Scratch {
-  std::size_t fast_bytes = 0;
-  std::size_t large_bytes = 0;
-};
+/// Level 0 is a GPU's shared memory. On the host it is capped at 32 KiB, and level 1 is the same memory.
+template <class Tuning>
+inline constexpr int scratch_level = Tuning::Walk::gpu ? 0 : 1;
 
 /// A Kokkos team member as a Team. `Tuning` is the backend's table.
 template <class Tuning, class Member>
 struct KokkosTeam {
   using Walk = typename Tuning::Walk;
   static constexpr int warp = Tuning::warp;
-  static constexpr int fast_level = Walk::gpu ? 0 : 1;
   static constexpr int alignment = Walk::gpu ? access_bytes : cache_line_bytes;
   const Member& member;
 
@@ -29,14 +26,10 @@ struct KokkosTeam {
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const { member.team_barrier(); }
 
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION T* fast_scratch(int count) const {
+  KOKKOS_FORCEINLINE_FUNCTION T* scratch(int count) const {
     if (count == 0) return nullptr;
-    return known_shared(
-        static_cast<T*>(member.team_scratch(+fast_level).get_shmem_aligned(count * sizeof(T), alignment)));
-  }
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION T* large_scratch(int count) const {
-    return static_cast<T*>(member.team_scratch(1).get_shmem_aligned(count * sizeof(T), alignment));
+    constexpr int level = scratch_level<Tuning>;
+    return known_shared(static_cast<T*>(member.team_scratch(+level).get_shmem_aligned(count * sizeof(T), alignment)));
   }
 };
 
@@ -60,21 +53,18 @@ struct TeamFunctor {
 
 /// Runs kernel(team) on `blocks` teams of `threads`, and returns the scratch that each has.
 template <class Tuning, class Exec, class Kernel>
-std::size_t launch_teams(const Exec& exec, const char* label, Index blocks, int threads, Scratch scratch,
+std::size_t launch_teams(const Exec& exec, const char* label, Index blocks, int threads, std::size_t scratch,
                          const Kernel& kernel) {
   Kokkos::TeamPolicy<Exec, typename Kernel::Bounds, typename Kernel::Order> policy(exec, static_cast<int>(blocks),
                                                                                    threads);
-  constexpr std::size_t room_to_align = 4 * cache_line_bytes;
-  const std::size_t level_0 = Tuning::Walk::gpu ? scratch.fast_bytes : 0;
-  const std::size_t level_1 = scratch.fast_bytes + scratch.large_bytes - level_0;
-  if (level_0 > 0) policy.set_scratch_size(0, Kokkos::PerTeam(level_0 + room_to_align));
-  if (level_1 > 0) policy.set_scratch_size(1, Kokkos::PerTeam(level_1 + room_to_align));
+  constexpr std::size_t room_to_align = cache_line_bytes;
+  if (scratch > 0) policy.set_scratch_size(+scratch_level<Tuning>, Kokkos::PerTeam(scratch + room_to_align));
   policy.set_chunk_size(std::is_same_v<typename Kernel::Order::type, Kokkos::Dynamic> ? 1 : policy.chunk_size());
   // Without the hint, a large functor goes through constant memory, which makes the host wait.
   Kokkos::parallel_for(label,
                        Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
                        TeamFunctor<Tuning, Kernel>{kernel});
-  return level_0 + level_1;
+  return scratch;
 }
 
 }  // namespace gridstride::detail

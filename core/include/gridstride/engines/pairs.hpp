@@ -73,13 +73,13 @@ struct TiledKernel : KernelTraits<tile_threads<Tile>, Tile::min_blocks, typename
   template <Team T>
   GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
     const int pitch = totals_pitch<Tile>(T::Walk::gpu ? Tile::columns : job.tiling.columns);
-    auto* totals = team.template large_scratch<Element>(job.tiling.rows * pitch);
-    auto* stages = team.template fast_scratch<Element>(staged_elements<T::Walk::gpu>());
+    auto* scratch = team.template scratch<Element>(scratch_size<T::Walk::gpu>(job.tiling));
+    Element* totals = T::Walk::gpu ? job.totals + team.block() * job.tiling.rows * pitch : scratch;
     for (Index index = team.block(); index < job.tiling.tiles() * job.tiling.splits; index += team.blocks()) {
       const Unit unit = unit_of(job, index);
       if constexpr (T::Walk::gpu) {
         StagedTile<Tile, Element>(opaque(team.rank()))
-            .template multiply<Tile::stages>(team, job, job.problem.op, unit, stages, totals);
+            .template multiply<Tile::stages>(team, job, job.problem.op, unit, scratch, totals);
       } else {
         multiply_in_cache(team, job, job.problem.op, unit, totals, pitch);
       }
@@ -89,12 +89,13 @@ struct TiledKernel : KernelTraits<tile_threads<Tile>, Tile::min_blocks, typename
     }
   }
 
-  template <bool Staged>
-  GRIDSTRIDE_FUNCTION static constexpr int staged_elements() {
-    if constexpr (Staged) {
+  /// Scratch holds a GPU's stages, but a CPU's totals.
+  template <bool Gpu>
+  GRIDSTRIDE_FUNCTION static int scratch_size([[maybe_unused]] const PairsTiling& tiling) {
+    if constexpr (Gpu) {
       return Tile::stages * StagedTile<Tile, Element>::stage_size;
     } else {
-      return 0;
+      return tiling.rows * totals_pitch<Tile>(tiling.columns);
     }
   }
 };
@@ -124,21 +125,20 @@ void launch_portable(const Exec& exec, const TiledJob<Problem, Tile>& job, Plan&
   using Kernel = TiledKernel<Problem, Tile>;
   constexpr std::size_t element_bytes = sizeof(typename Problem::Element);
   const int threads = Tuning::Walk::gpu ? pack_threads : plan.threads;
-  launch_teams<Tuning>(exec, "gridstride::pairs::pack", blocks_for(job.packed.units()), threads, {},
+  launch_teams<Tuning>(exec, "gridstride::pairs::pack", blocks_for(job.packed.units()), threads, 0,
                        PackKernel<decltype(job.packed)>{{}, job.packed});
-  const Scratch scratch{Kernel::template staged_elements<Tuning::Walk::gpu>() * element_bytes,
-                        element_bytes * plan.tile_rows * totals_pitch<Tile>(plan.tile_columns)};
+  const std::size_t scratch = Kernel::template scratch_size<Tuning::Walk::gpu>(job.tiling) * element_bytes;
   plan.scratch_bytes =
       launch_teams<Tuning>(exec, "gridstride::pairs::tiled", plan.blocks, plan.threads, scratch, Kernel{{}, job});
   if (plan.splits == 1) return;
-  launch_teams<Tuning>(exec, "gridstride::pairs::merge", blocks_for(merge_units(job)), threads, {},
+  launch_teams<Tuning>(exec, "gridstride::pairs::merge", blocks_for(merge_units(job)), threads, 0,
                        MergeSplitsKernel<TiledJob<Problem, Tile>>{{}, job});
 }
 
 template <class Tuning, class Exec, class Problem>
 void launch_portable(const Exec& exec, const DirectJob<Problem>& job, Plan& plan) {
   constexpr int width = Tuning::template Tile<typename Problem::Element>::width;
-  launch_teams<Tuning>(exec, "gridstride::pairs::direct", plan.blocks, plan.threads, {},
+  launch_teams<Tuning>(exec, "gridstride::pairs::direct", plan.blocks, plan.threads, 0,
                        DirectKernel<Problem, width>{{}, job});
 }
 

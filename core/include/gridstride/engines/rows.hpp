@@ -17,11 +17,21 @@ struct AlongKernel : KernelTraits<max_rows_threads, 2> {
   template <Team T>
   GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
     using State = typename Problem::State;
-    State* scratch = team.template fast_scratch<State>(merge_slots<T::warp>(team.size(), job.tiling.lanes));
+    State* scratch = team.template scratch<State>(merge_slots<T::warp>(team.size(), job.tiling.lanes));
     for_each_piece(team, job.tiling, [&](const Piece& piece, const Seat& seat) {
       const State state = fold_piece(team, job.problem, piece, seat, scratch);
       if (piece.real && seat.lane == 0) job.deliver(piece.line, piece.split, state);
     });
+  }
+};
+
+template <class Problem>
+struct ShortRowsKernel : KernelTraits<max_rows_threads, 2> {
+  RowsJob<Problem> job;
+
+  template <Team T>
+  GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
+    fold_short_rows(team, job);
   }
 };
 
@@ -31,7 +41,7 @@ struct AcrossKernel : KernelTraits<max_rows_threads> {
 
   template <Team T>
   GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
-    fold_tiles_across(team, job, team.template fast_scratch<typename Problem::State>(team.size()));
+    fold_tiles_across(team, job, team.template scratch<typename Problem::State>(team.size()));
   }
 };
 
@@ -52,8 +62,7 @@ struct FinishRowsKernel : KernelTraits<max_rows_threads> {
 
   template <Team T>
   GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
-    auto* scratch =
-        team.template fast_scratch<typename Problem::State>(merge_slots<T::warp>(team.size(), partials.lanes));
+    auto* scratch = team.template scratch<typename Problem::State>(merge_slots<T::warp>(team.size(), partials.lanes));
     for_each_piece(team, partials,
                    [&](const Piece& piece, const Seat& seat) { finish_split_row(team, job, piece, seat, scratch); });
   }
@@ -62,11 +71,13 @@ struct FinishRowsKernel : KernelTraits<max_rows_threads> {
 template <class Tuning, class Exec, class Problem>
 void launch_portable(const Exec& exec, const RowsJob<Problem>& job, Plan& plan) {
   const auto launch = [&](const char* label, const Plan& shape, int states, const auto& kernel) {
-    return launch_teams<Tuning>(exec, label, shape.blocks, shape.threads, {states * sizeof(typename Problem::State)},
+    return launch_teams<Tuning>(exec, label, shape.blocks, shape.threads, states * sizeof(typename Problem::State),
                                 kernel);
   };
   const auto merging = [](const Plan& shape) { return merge_slots<Tuning::warp>(shape.threads, shape.lanes); };
-  if (plan.strategy == Strategy::along) {
+  if (job.short_rows) {
+    launch("gridstride::rows::short", plan, 0, ShortRowsKernel<Problem>{{}, job});
+  } else if (plan.strategy == Strategy::along) {
     plan.scratch_bytes = launch("gridstride::rows::along", plan, merging(plan), AlongKernel<Problem>{{}, job});
   } else if (plan.strategy == Strategy::across) {
     plan.scratch_bytes = launch("gridstride::rows::across", plan, plan.threads, AcrossKernel<Problem>{{}, job});

@@ -36,7 +36,7 @@ struct ReduceKernel : KernelTraits<max_stream_threads> {
   template <Team T>
   GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
     using State = typename Problem::State;
-    State* scratch = team.template fast_scratch<State>(merge_slots<T::warp>(team.size(), team.size()));
+    State* scratch = team.template scratch<State>(merge_slots<T::warp>(team.size(), team.size()));
     const State state = fold_tiles(team, job, scratch);
     if (team.rank() != 0) return;
     if (team.blocks() == 1) {
@@ -55,7 +55,7 @@ struct FinishReduceKernel : KernelTraits<max_stream_threads> {
   template <Team T>
   GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
     using State = typename Problem::State;
-    State* scratch = team.template fast_scratch<State>(merge_slots<T::warp>(team.size(), team.size()));
+    State* scratch = team.template scratch<State>(merge_slots<T::warp>(team.size(), team.size()));
     const State state =
         merge_partials(team, job.problem.fold, job.partials, partials, seat_in(team, team.size()), scratch);
     if (team.rank() == 0) job.finish(state);
@@ -64,20 +64,19 @@ struct FinishReduceKernel : KernelTraits<max_stream_threads> {
 
 template <class Tuning, class Exec, class... Types>
 void launch_portable(const Exec& exec, const StreamJob<MapProblem<Types...>>& job, Plan& plan) {
-  launch_teams<Tuning>(exec, "gridstride::map", plan.blocks, plan.threads, {},
-                       MapKernel<MapProblem<Types...>>{{}, job});
+  launch_teams<Tuning>(exec, "gridstride::map", plan.blocks, plan.threads, 0, MapKernel<MapProblem<Types...>>{{}, job});
 }
 
 template <class Tuning, class Exec, class... Types>
 void launch_portable(const Exec& exec, const StreamJob<ForEachProblem<Types...>>& job, Plan& plan) {
-  launch_teams<Tuning>(exec, "gridstride::for_each", plan.blocks, plan.threads, {},
+  launch_teams<Tuning>(exec, "gridstride::for_each", plan.blocks, plan.threads, 0,
                        ForEachKernel<ForEachProblem<Types...>>{{}, job});
 }
 
 template <class Tuning, class Exec, class... Types>
 void launch_portable(const Exec& exec, const StreamJob<ReduceProblem<Types...>>& job, Plan& plan) {
   using Problem = ReduceProblem<Types...>;
-  const Scratch scratch{merge_slots<Tuning::warp>(plan.threads, plan.threads) * sizeof(typename Problem::State)};
+  const std::size_t scratch{merge_slots<Tuning::warp>(plan.threads, plan.threads) * sizeof(typename Problem::State)};
   plan.scratch_bytes = launch_teams<Tuning>(exec, "gridstride::reduce", plan.blocks, plan.threads, scratch,
                                             ReduceKernel<Problem>{{}, job});
   if (plan.blocks == 1) return;

@@ -127,6 +127,24 @@ struct Variance {
   }
 };
 
+namespace detail {
+
+/// A mean to twice the precision of a double, so that the difference of two means cancels nothing.
+struct PreciseMean {
+  double high;
+  double low;
+};
+
+struct FindPreciseMean : MergeByDeviations {
+  GRIDSTRIDE_FUNCTION PreciseMean finish(Deviations run) const {
+    const double shift = run.sum / run.count;
+    const double high = run.origin + shift;
+    return {high, (run.origin - high) + shift};
+  }
+};
+
+}  // namespace detail
+
 /// An element and where it is; the index is -1 if there was none.
 template <class T>
 struct Located {

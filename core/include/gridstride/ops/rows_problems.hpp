@@ -30,9 +30,11 @@ struct RowsProblem {
   }
 };
 
-#define GRIDSTRIDE_AXIS_PROBLEMS_OF(X, T) \
-  X(RowsProblem<Sum, T, 1>)               \
-  X(RowsProblem<Min, T, 1>) X(RowsProblem<Max, T, 1>) X(RowsProblem<Mean, T, 1>) X(RowsProblem<Variance, T, 1>)
+#define GRIDSTRIDE_AXIS_PROBLEMS_OF(X, T)                                             \
+  X(RowsProblem<Sum, T, 1>)                                                           \
+  X(RowsProblem<Min, T, 1>)                                                           \
+  X(RowsProblem<Max, T, 1>) X(RowsProblem<Mean, T, 1>) X(RowsProblem<Variance, T, 1>) \
+      X(RowsProblem<FindPreciseMean, T, 1>)
 #define GRIDSTRIDE_AXIS_PROBLEMS(X) GRIDSTRIDE_AXIS_PROBLEMS_OF(X, float) GRIDSTRIDE_AXIS_PROBLEMS_OF(X, double)
 
 #define GRIDSTRIDE_ROW_DISTANCE_PROBLEMS_OF(X, T) \

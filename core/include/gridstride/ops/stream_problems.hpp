@@ -127,21 +127,21 @@ using In = Operand<const T>;
 
 #define GRIDSTRIDE_MAPS_OF(X, T) \
   X(MapProblem<Copy, T, In<T>>) X(MapProblem<Add, T, In<T>, In<T>>) X(MapProblem<Axpy<T>, T, In<T>, In<T>>)
-#define GRIDSTRIDE_REDUCTIONS_OF(X, T)                                                    \
-  X(ReduceProblem<Unmapped, Sum, In<T>>)                                                  \
-  X(ReduceProblem<Unmapped, Min, In<T>>) X(ReduceProblem<Unmapped, Max, In<T>>)           \
-      X(ReduceProblem<Unmapped, ArgMin, In<T>>) X(ReduceProblem<Unmapped, ArgMax, In<T>>) \
-          X(ReduceProblem<Unmapped, Dot, In<T>, In<T>>)
+#define GRIDSTRIDE_REDUCTIONS_OF(X, T)                                             \
+  X(ReduceProblem<Unmapped, Sum, In<T>>)                                           \
+  X(ReduceProblem<Unmapped, Min, In<T>>)                                           \
+  X(ReduceProblem<Unmapped, Max, In<T>>) X(ReduceProblem<Unmapped, ArgMin, In<T>>) \
+      X(ReduceProblem<Unmapped, ArgMax, In<T>>) X(ReduceProblem<Unmapped, Dot, In<T>, In<T>>)
 #define GRIDSTRIDE_STATISTICS_OF(X, T)    \
   X(ReduceProblem<Unmapped, Mean, In<T>>) \
   X(ReduceProblem<Unmapped, Variance, In<T>>) X(ReduceProblem<Unmapped, Norm, In<T>>)
 #define GRIDSTRIDE_REAL_STREAM_PROBLEMS(X, T) \
   GRIDSTRIDE_MAPS_OF(X, T) GRIDSTRIDE_REDUCTIONS_OF(X, T) GRIDSTRIDE_STATISTICS_OF(X, T)
 #define GRIDSTRIDE_INTEGER_STREAM_PROBLEMS(X, T) GRIDSTRIDE_MAPS_OF(X, T) GRIDSTRIDE_REDUCTIONS_OF(X, T)
-#define GRIDSTRIDE_STREAM_PROBLEMS(X)                                                            \
-  GRIDSTRIDE_REAL_STREAM_PROBLEMS(X, float)                                                      \
-  GRIDSTRIDE_REAL_STREAM_PROBLEMS(X, double) GRIDSTRIDE_INTEGER_STREAM_PROBLEMS(X, std::int32_t) \
-      GRIDSTRIDE_INTEGER_STREAM_PROBLEMS(X, std::int64_t)
+#define GRIDSTRIDE_STREAM_PROBLEMS(X)        \
+  GRIDSTRIDE_REAL_STREAM_PROBLEMS(X, float)  \
+  GRIDSTRIDE_REAL_STREAM_PROBLEMS(X, double) \
+  GRIDSTRIDE_INTEGER_STREAM_PROBLEMS(X, std::int32_t) GRIDSTRIDE_INTEGER_STREAM_PROBLEMS(X, std::int64_t)
 
 GRIDSTRIDE_STREAM_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)
 

@@ -15,6 +15,7 @@ struct Device {
   int resident_threads = 1;      ///< On a multiprocessor.
   std::size_t shared_bytes = 0;  ///< The most that a block can have.
   int architecture = 0;          ///< CUDA's compute capability, such as 90; else 0.
+  bool fast_doubles = true;      ///< False on GPUs built for graphics.
 };
 
 }  // namespace gridstride

@@ -48,8 +48,9 @@ struct PairsTiling {
 inline constexpr int direct_rows = 8;
 inline constexpr int direct_threads = 128;
 
-/// The strategy that suits a product's shape.
-Strategy product_strategy(const Device& device, const PairsShape& shape);
+/// The strategy that suits a product. Only `plain` ones, of sums and products, can be split. `column_major` describes
+/// the larger operand, with the inner dimension as its columns.
+Strategy product_strategy(const Device& device, const PairsShape& shape, bool plain, bool column_major);
 
 /// Completes a plan whose variant and strategy are settled.
 PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan);

@@ -87,20 +87,6 @@ GRIDSTRIDE_FUNCTION void multiply_direct(const ProductProblem<Op, T>& problem, b
   }
 }
 
-/// Asks for all of a block of an operand at once, since the threads then read it a sector at a time.
-template <Team T, class Element>
-GRIDSTRIDE_FUNCTION void prefetch_block(const T& team, Matrix<const Element> block) {
-  if (block.column_major()) block = block.transposed();
-  if (block.column_stride != 1 || block.columns == 0) return;
-  if (block.row_stride == block.columns) block = row_major(block.data, 1, block.rows * block.columns);
-  constexpr int line = cache_line_bytes / sizeof(Element);
-  const Index lines = ceil_div(block.columns, line);
-  for (Index item = team.rank(); item < block.rows * lines; item += team.size()) {
-    const auto [row, at] = divide(item, lines);
-    prefetch(&block(row, at * line));
-  }
-}
-
 template <int Width, Team T, class Problem>
 GRIDSTRIDE_FUNCTION void multiply_tiles_direct(const T& team, const DirectJob<Problem>& job) {
   using Walk = typename T::Walk;

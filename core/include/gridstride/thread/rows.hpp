@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gridstride/ops/rows_problems.hpp>
-#include <gridstride/thread/team.hpp>
+#include <gridstride/thread/across.hpp>
 
 namespace gridstride::detail {
 
@@ -11,6 +11,8 @@ struct RowsJob {
   using State = typename Problem::State;
   Problem problem;
   LineTiling tiling;
+  bool short_rows;    // In the along strategy: `fold_short_rows` can run.
+  int pack;           // Elements in one access along a row.
   int rows_per_pack;  // In the across strategy.
   State* partials;    // Rows x splits, if rows are split.
   Plan merge;         // The launch that merges them.
@@ -38,6 +40,44 @@ GRIDSTRIDE_FUNCTION State fold_piece(const T& team, const Problem& problem, cons
   return merge_lanes(team, problem.fold, state, seat, scratch);
 }
 
+/// Along, for contiguous rows that a warp or less takes whole. Tile arithmetic would be most of their instructions.
+template <int Width, Team T, class Problem>
+GRIDSTRIDE_FUNCTION void fold_short_rows(const T& team, const RowsJob<Problem>& job) {
+  using Walk = typename T::Walk;
+  constexpr int batch = Width == 1 ? Walk::scalar_batch : Walk::batch;
+  const Problem& problem = job.problem;
+  const Seat seat = seat_in(team, Walk::gpu ? job.tiling.lanes : 1);
+  for (Index top = team.block() * job.tiling.tile_lines; top < problem.a.rows;
+       top += team.blocks() * job.tiling.tile_lines) {
+    const int height = clipped(top, job.tiling.tile_lines, problem.a.rows);
+    GRIDSTRIDE_ROLLED
+    for (int first = 0; first < height; first += seat.groups) {
+      const bool real = first + seat.group < height;
+      const Index row = top + first + seat.group;
+      auto state = problem.fold.identity();
+      const auto add = [&](int at, const auto&... packs) {
+        GRIDSTRIDE_UNROLL
+        for (int i = 0; i < Width; ++i) state = problem.fold.step(state, at + i, packs[i]...);
+      };
+      problem.with_operands([&](const auto&... operands) {
+        if constexpr (Walk::prefetch_bytes > 0) (prefetch(operands.row(row).data, Walk::prefetch_bytes), ...);
+        walk_packs<Unprefetched<Walk>, Width, batch, true>(0, real ? static_cast<int>(problem.a.columns) : 0, seat.lane,
+                                                           seat.lanes, add, operands.row(row)...);
+      });
+      if constexpr (T::warp > 1) state = merge_in_warp(problem.fold, state, seat.lanes);
+      if (real && seat.lane == 0) job.finish(row, state);
+    }
+  }
+}
+
+template <Team T, class Problem>
+GRIDSTRIDE_FUNCTION void fold_short_rows(const T& team, const RowsJob<Problem>& job) {
+  if constexpr (T::Walk::gpu) {
+    if (job.pack > 1) return fold_short_rows<pack_width<GpuWalk, typename Problem::Element>()>(team, job);
+  }
+  fold_short_rows<1>(team, job);
+}
+
 /// Finishes the row whose partial states the group's piece names.
 template <Team T, class Problem, class State>
 GRIDSTRIDE_FUNCTION void finish_split_row(const T& team, const RowsJob<Problem>& job, const Piece& piece,
@@ -48,79 +88,27 @@ GRIDSTRIDE_FUNCTION void finish_split_row(const T& team, const RowsJob<Problem>&
   if (piece.real && seat.lane == 0) job.finish(piece.line, state);
 }
 
-/// A CPU thread keeps the states of many rows, so that it reads kilobytes of a column at a time.
-template <class Walk, class T>
-struct AcrossShape {
-  static constexpr int rows_per_pack = Walk::gpu ? pack_width<Walk, T>() : 8;
-  static constexpr int packs = Walk::gpu ? 1 : 128;
-};
-
-/// Across: lanes own packs of `Width` rows, and the groups share the tile's columns. `Width` <= rows.
+/// Across: lanes own packs of `Width` rows, and the groups share the tile's columns.
 template <int Width, Team T, class Problem, class State>
 GRIDSTRIDE_FUNCTION void fold_tile_across(const T& team, const RowsJob<Problem>& job, Index tile, State* scratch) {
-  using Walk = typename T::Walk;
-  using Element = typename Problem::Element;
-  constexpr int owned = AcrossShape<Walk, Element>::packs;
-  constexpr int batch = Walk::gpu && Width == 1 ? Walk::scalar_batch : 4;
   const Problem& problem = job.problem;
   const LineTiling& tiling = job.tiling;
-  const Seat seat = seat_in(team, tiling.lanes);
   // Neighbouring blocks take neighbouring rows, which lie together in memory.
   const Quotient place = divide(tile, divide(tiling.tiles, tiling.splits).whole);
-  const Index split = place.whole;
   const Index top = place.rest * tiling.tile_lines;
-  const Index left = split * tiling.tile_length;
-  const int height = clipped(top, tiling.tile_lines, tiling.lines);
-  const int count = clipped(left, tiling.tile_length, tiling.length);
-  const int packs = owned == 1 ? 1 : ceil_div(height, Width * seat.lanes);
-  const auto own_row = [&](int pack) { return top + (pack * seat.lanes + seat.lane) * Width; };
-  // A ragged last pack moves up to overlap its neighbour; only rows from own_row on are delivered.
-  const auto first_row = [&](int pack) { return gridstride::min(own_row(pack), tiling.lines - Width); };
-
-  State states[owned][Width];
-  for (int pack = 0; pack < packs; ++pack) {
-    GRIDSTRIDE_VECTOR_LOOP
-    for (int i = 0; i < Width; ++i) states[pack][i] = problem.fold.identity();
-  }
-  const auto fold_columns = [&]<int Columns>(int column, std::integral_constant<int, Columns>) {
-    for (int pack = 0; pack < packs; ++pack) {
-      const auto load_batch = [&](const Matrix<const Element>& operand) {
-        Packs<Element, Width, Columns> loaded;
-        const auto line = [&](int c) { return operand.column(left + column + c * seat.groups, first_row(pack)); };
-        if (operand.row_stride == 1) {
-          GRIDSTRIDE_UNROLL
-          for (int c = 0; c < Columns; ++c) loaded.pack[c] = load_pack<Walk, Width, true>(line(c), 0);
-        } else {
-          GRIDSTRIDE_UNROLL
-          for (int c = 0; c < Columns; ++c) loaded.pack[c] = load_pack<Walk, Width, false>(line(c), 0);
-        }
-        return loaded;
-      };
-      const auto fold_batch = [&](const auto&... loaded) {
-        GRIDSTRIDE_UNROLL
-        for (int c = 0; c < Columns; ++c) {
-          GRIDSTRIDE_VECTOR_LOOP
-          for (int i = 0; i < Width; ++i) {
-            states[pack][i] = problem.fold.step(states[pack][i], left + column + c * seat.groups, loaded.pack[c][i]...);
-          }
-        }
-      };
-      problem.with_operands([&](const auto&... operands) { fold_batch(load_batch(operands)...); });
-    }
-  };
-  int column = own_row(0) < tiling.lines ? seat.group : count;
-  for (; column + (batch - 1) * seat.groups < count; column += batch * seat.groups) {
-    fold_columns(column, std::integral_constant<int, batch>{});
-  }
-  for (; column < count; column += seat.groups) fold_columns(column, std::integral_constant<int, 1>{});
-
-  for (int pack = 0; pack < packs; ++pack) {
-    GRIDSTRIDE_VECTOR_LOOP
-    for (int i = 0; i < Width; ++i) {
-      const State state = merge_groups(team, problem.fold, states[pack][i], seat, scratch);
-      const Index row = first_row(pack) + i;
-      if (seat.group == 0 && row >= own_row(pack)) job.deliver(row, split, state);
-    }
+  const Index left = place.whole * tiling.tile_length;
+  AcrossStates<typename T::Walk, Width, typename Problem::Element, State> states(
+      problem.fold, top, clipped(top, tiling.tile_lines, tiling.lines), tiling.lines, seat_in(team, tiling.lanes));
+  problem.with_operands([&](const auto&... operands) {
+    states.add(
+        problem.fold, clipped(left, tiling.tile_length, tiling.length), [&](int at) { return left + at; }, operands...);
+  });
+  if (tiling.splits == 1 && tiling.lanes == team.size()) {
+    states.finish(problem.fold, tiling.length, problem.out,
+                  !T::Walk::gpu && tiling.lines * Index{sizeof(problem.out[0])} >= bypass_bytes);
+  } else {
+    states.drain(team, problem.fold, scratch,
+                 [&](Index row, const State& state) { job.deliver(row, place.whole, state); });
   }
 }
 

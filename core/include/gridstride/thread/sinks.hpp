@@ -5,26 +5,9 @@
 
 #include <gridstride/ops/pairs_problems.hpp>
 #include <gridstride/ops/stream_problems.hpp>
-#include <gridstride/thread/team.hpp>
+#include <gridstride/thread/block_moves.hpp>
 
 namespace gridstride::detail {
-
-/// out = f(in...) over a tile, in the order that suits `out`.
-template <Team T, class F, class Out, class... In>
-GRIDSTRIDE_FUNCTION void map_tile(const T& team, const F& f, Matrix<Out> out, bool bypass, Matrix<In>... in) {
-  if (out.column_major()) {
-    out = out.transposed();
-    ((in = in.transposed()), ...);
-  }
-  // Eight lanes cover a 128-byte line and still leave each of them a batch.
-  const Seat seat = seat_in(team, T::Walk::gpu ? 8 : 1);
-  GRIDSTRIDE_ROLLED
-  for (int row = seat.group; row < out.rows; row += seat.groups) {
-    map_line<typename T::Walk>(f, out.row(row), static_cast<int>(out.columns), seat.lane, seat.lanes, bypass,
-                               in.row(row)...);
-  }
-  finish_stores(bypass);
-}
 
 /// Whether a CPU should write the tiles of this result past its caches: it is large, and tiles cover whole lines.
 template <class Walk, class T>

@@ -1,6 +1,7 @@
 // What the threads of one block do together. Kokkos teams and CUDA blocks both present themselves as a Team.
 #pragma once
 
+#include <gridstride/base/math.hpp>
 #include <gridstride/plan/lines_plan.hpp>
 #include <gridstride/thread/walk.hpp>
 
@@ -32,6 +33,14 @@ GRIDSTRIDE_FUNCTION Quotient divide(Index n, Index divisor) {
   return {whole, n - whole * divisor};
 }
 
+GRIDSTRIDE_FUNCTION int trailing_zeros(int n) {
+#if defined(__CUDA_ARCH__)
+  return __ffs(n) - 1;
+#else
+  return __builtin_ctz(n);
+#endif
+}
+
 /// Where a thread stands when a team is cut into groups of `lanes`.
 struct Seat {
   int lane;
@@ -44,6 +53,10 @@ template <Team T>
 GRIDSTRIDE_FUNCTION Seat seat_in(const T& team, int lanes) {
   const auto rank = static_cast<unsigned>(opaque(team.rank()));
   if (lanes == team.size()) return {static_cast<int>(rank), lanes, 0, 1};
+  if ((lanes & (lanes - 1)) == 0) {
+    const int shift = trailing_zeros(lanes);
+    return {static_cast<int>(rank) & (lanes - 1), lanes, static_cast<int>(rank >> shift), team.size() >> shift};
+  }
   return {static_cast<int>(rank % lanes), lanes, static_cast<int>(rank / lanes),
           static_cast<int>(static_cast<unsigned>(team.size()) / lanes)};
 }

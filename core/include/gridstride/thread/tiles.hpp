@@ -13,6 +13,7 @@ struct TiledJob {
   Problem problem;
   PairsTiling tiling;
   PackJob<T, Tile::a_width, Tile::width> packed;
+  T* totals;    // A tile for each block, if they do not fit in scratch.
   T* partials;  // Splits x rows x columns, if the inner dimension is split.
 
   GRIDSTRIDE_FUNCTION Matrix<T> partial(Index split) const {
@@ -170,7 +171,8 @@ struct StagedTile {
                       panels + (a_count + column) * panel_pitch, thread_columns * panel_pitch,
                       (unit.first_step + step) * Tile::depth, step == steps - 1 ? last_count : Tile::depth);
         stage = stage == Stages - 1 ? 0 : stage + 1;
-      } while (++step < steps && step % steps_per_run != 0);
+        ++step;
+      } while (step < steps && step % steps_per_run != 0);
       micro.flush(op, totals + (row * pitch + column) * Tile::width, pitch, thread_rows * Tile::width,
                   thread_columns * Tile::width, first);
     }

@@ -26,6 +26,11 @@ struct CpuWalk {
   static constexpr int prefetch_bytes = 2048;  // The hardware's prefetcher stops at every page.
 };
 
+template <class Walk>
+struct Unprefetched : Walk {
+  static constexpr int prefetch_bytes = 0;
+};
+
 /// Elements in one access to lines of these types.
 template <class Walk, class... Values>
 GRIDSTRIDE_FUNCTION constexpr int pack_width() {

@@ -13,7 +13,11 @@ struct Queue {
   cudaStream_t stream;
   unsigned* tickets;  // Zeroed device words, which kernels leave zeroed.
   int ticket_count;
+  std::size_t shared_bytes;  // The most that a block can have.
 };
+
+/// The compute capability, such as 90, that the kernels for the current device were compiled for.
+int compiled_architecture(const Queue& queue);
 
 template <class Job>
 void launch_precompiled(const Queue& queue, const Job& job, Plan& plan);

@@ -70,7 +70,7 @@ void enqueue(const Queue& queue, const StreamJob<MapProblem<F, Out, In...>>& job
     const bool started = problem.in.apply_on_host([&](const In&... in) {
       constexpr int width = pack_width<GpuWalk, Out, typename In::Value...>();
       const auto dense = [](const auto& operand) { return is_dense<GpuWalk, width>(operand.line({})); };
-      constexpr int batch = sizeof...(in) <= 2 ? GpuWalk::batch : 2;
+      constexpr int batch = 2;
       const bool compiled = plan.items == 1 || plan.items == batch;
       if (!compiled || job.tiling.lines > 1 || !dense(problem.out) || !(dense(in) && ...)) return false;
       const auto kernel = plan.items == 1 ? map_dense<1, F, Out, typename In::Value...>

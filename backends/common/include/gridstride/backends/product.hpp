@@ -4,6 +4,7 @@
 #include <gridstride/backends/rows.hpp>
 #include <gridstride/backends/stream.hpp>
 #include <gridstride/backends/tiled.hpp>
+#include <gridstride/ops/gram_problems.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA)
 #include <gridstride/backends/cuda/cublas.hpp>
@@ -55,6 +56,14 @@ Plan multiply_by_rows(const Call<Exec>& call, ProductProblem<Op, T> problem, Var
   return used;
 }
 
+template <class Exec, class T>
+Plan multiply_by_splits(const Call<Exec>& call, const ProductProblem<Dot, T>& problem) {
+  const auto& [op, a, b, sink] = problem;
+  const bool symmetric =
+      a.data == b.data && a.rows == b.rows && a.row_stride == b.row_stride && a.column_stride == b.column_stride;
+  return run(call, GramProblem<T, T>{{a.transposed(), b.transposed(), symmetric}, sink.out, sink.alpha, sink.beta});
+}
+
 template <class Exec, class Op, class T>
 void multiply_directly(const Call<Exec>& call, ProductProblem<Op, T> problem, Plan& plan) {
   constexpr int width = Tuning<Exec>::template Tile<T>::width;
@@ -84,13 +93,21 @@ void multiply_directly(const Call<Exec>& call, ProductProblem<Op, T> problem, Pl
 template <class Exec, class Op, class T>
 Plan dispatch(const Call<Exec>& call, ProductProblem<Op, T> problem) {
   const PairsShape shape = shape_of_pairs(problem);
-  const Strategy preferred = product_strategy(call.context.device(), shape);
-  if constexpr (HasNative<Exec> && std::same_as<Op, Dot>) {
+  constexpr bool plain = std::same_as<Op, Dot>;
+  const bool tall = shape.rows >= shape.columns;
+  const Strategy preferred =
+      product_strategy(call.context.device(), shape, plain, (tall ? problem.a : problem.b).column_major());
+  if constexpr (HasNative<Exec> && plain) {
     if (multiply_by_cublas(call, problem, preferred)) return {.variant = Variant::vendor};
   }
-  Plan plan = request_of(call).start(preferred, {Strategy::tiled, Strategy::direct, Strategy::rows}, max_rows_threads);
+  Plan plan = request_of(call).start(
+      preferred, {Strategy::tiled, Strategy::direct, Strategy::rows, plain ? Strategy::split : Strategy::tiled},
+      max_rows_threads);
   if (shape.rows == 0 || shape.columns == 0) return plan;
   if (plan.strategy == Strategy::rows) return multiply_by_rows(call, problem, plan.variant);
+  if constexpr (plain) {
+    if (plan.strategy == Strategy::split) return multiply_by_splits(call, problem);
+  }
   if (plan.strategy == Strategy::direct) {
     multiply_directly(call, problem, plan);
   } else {

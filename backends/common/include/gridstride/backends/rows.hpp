@@ -18,13 +18,8 @@ RowsShape shape_of_rows(const Problem& problem) {
   const auto packed_rows = [](const Matrix<const T>& m) {
     return m.row_stride == 0 || (m.row_stride == m.columns && is_dense<Walk, width>(m.row(0)));
   };
-  const auto packs_down = [](const Matrix<const T>& m) {
-    return m.row_stride != 1 ||
-           (is_dense<Walk, width>(m.column(0)) && (m.columns == 1 || is_dense<Walk, width>(m.column(1))));
-  };
   const Matrix<const T>& a = problem.a;
-  const bool packs =
-      a.rows >= Across::rows_per_pack && (!Walk::gpu || (a.rows % width == 0 && a.row_stride == 1 && all(packs_down)));
+  const bool packs = all(reads_in_packs<Walk, T>) && (!Walk::gpu || a.row_stride == 1);
   const int rows_per_pack = packs ? Across::rows_per_pack : 1;
   const bool narrow = a.columns >= 2 && a.columns <= 4 && all(packed_rows);
   return {a.rows,
@@ -43,7 +38,12 @@ Plan dispatch(const Call<Exec>& call, const RowsProblem<Op, T, Operands>& proble
   const RowsShape shape = shape_of_rows<typename Tuning<Exec>::Walk>(problem);
   Plan plan = plan_rows(request_of(call), shape);
   if (shape.rows == 0) return plan;
-  Job job{problem, line_tiling(plan, shape.rows, shape.columns), shape.rows_per_pack, nullptr, {}};
+  // A CPU has vectors for any row that fills one.
+  const bool short_rows = plan.strategy == Strategy::along && plan.splits == 1 && plan.lanes <= Tuning<Exec>::warp &&
+                          problem.a.column_stride == 1 && problem.b.column_stride == 1 &&
+                          (runs_on_host<Exec> ? shape.columns < shape.pack : shape.columns % shape.pack == 0);
+  Job job{problem, line_tiling(plan, shape.rows, shape.columns), short_rows, shape.pack, shape.rows_per_pack, nullptr,
+          {}};
   if (plan.splits > 1) {
     job.partials = call.workspace().template take<typename Job::State>(shape.rows * plan.splits);
     job.merge = plan_merge(call.context.device(), shape.rows, plan.splits);

@@ -38,6 +38,16 @@ Plan dispatch(const Call<Exec>& call, const ForEachProblem<Types...>& problem) {
   return dispatch_stream(call, problem, 1);
 }
 
+/// Calls f(0), ..., f(count - 1), as a small step of a larger call.
+template <class Exec, class F>
+void for_each_index(const Call<Exec>& call, Index count, const F& f, int items = 0) {
+  if (count == 0) return;
+  Plan plan = plan_stream(request_of(call.with({.items = items})), {1, count, 1, false, false});
+  const ForEachProblem<F, Counter> problem{{1, 1, count, false}, f, tuple_of(Counter{{0, 0, 1}})};
+  launch_portable<Tuning<Exec>>(call.context.execution_space(),
+                                StreamJob<ForEachProblem<F, Counter>>{problem, line_tiling(plan, 1, count)}, plan);
+}
+
 /// out = f(in...) over matrices, as a step of a larger call.
 template <class Exec, class F, class Out, class... In>
 void map_matrices(const Call<Exec>& call, Variant variant, const F& f, const Matrix<Out>& out,

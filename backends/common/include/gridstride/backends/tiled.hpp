@@ -27,6 +27,8 @@ TiledJob<Problem, Tile> tiled_job(const Call<Exec>& call, const Problem& problem
           tiling,
           {{problem.a, {take_panels(a_count, Tile::a_width), a_count, tiling.depth}, tiling.steps},
            {problem.b, {take_panels(b_count, Tile::width), b_count, tiling.depth}, tiling.steps}},
+          persistent ? call.workspace().template take<T>(plan.blocks * tiling.rows * totals_pitch<Tile>(tiling.columns))
+                     : nullptr,
           tiling.splits > 1 ? call.workspace().template take<T>(tiling.splits * shape.rows * shape.columns) : nullptr};
 }
 

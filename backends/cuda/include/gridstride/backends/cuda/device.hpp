@@ -8,6 +8,8 @@ namespace gridstride::detail {
 
 inline Device describe_device(const Kokkos::Cuda& exec) {
   const cudaDeviceProp& gpu = exec.cuda_device_prop();
+  int single_to_double = 0;
+  cudaDeviceGetAttribute(&single_to_double, cudaDevAttrSingleToDoublePrecisionPerfRatio, exec.cuda_device());
   return {.name = gpu.name,
           .is_gpu = true,
           .multiprocessors = gpu.multiProcessorCount,
@@ -15,7 +17,8 @@ inline Device describe_device(const Kokkos::Cuda& exec) {
           .max_threads = gpu.maxThreadsPerBlock,
           .resident_threads = gpu.maxThreadsPerMultiProcessor,
           .shared_bytes = gpu.sharedMemPerBlockOptin,
-          .architecture = 10 * gpu.major + gpu.minor};
+          .architecture = 10 * gpu.major + gpu.minor,
+          .fast_doubles = single_to_double <= 4};
 }
 
 }  // namespace gridstride::detail

@@ -6,4 +6,5 @@
 #if defined(KOKKOS_ENABLE_CUDA)
 #include <gridstride/native/pairs.cuh>
 #include <gridstride/native/rows.cuh>
+#include <gridstride/native/segments.cuh>
 #endif

@@ -27,11 +27,25 @@ class ForeignKernel {
   std::uint64_t id_ = 0;
 };
 
+inline native::Queue queue_of(const Call<Kokkos::Cuda>& call) {
+  return {call.name, call.context.execution_space().cuda_stream(), call.context.state().tickets, ticket_count,
+          call.context.device().shared_bytes};
+}
+
+/// It is less than the device's where the driver translates a build for an older one.
+inline int native_architecture(const Call<Kokkos::Cuda>& call) {
+  int& known = call.context.state().native_architecture;
+  if (known == 0) {
+    cudaSetDevice(call.context.execution_space().cuda_device());
+    known = native::compiled_architecture(queue_of(call));
+  }
+  return known;
+}
+
 template <class Job>
 void launch_native(const Call<Kokkos::Cuda>& call, const Job& job, Plan& plan) {
-  const Kokkos::Cuda& exec = call.context.execution_space();
-  const ForeignKernel kernel(exec, call.name, "native");
-  native::launch(native::Queue{call.name, exec.cuda_stream(), call.context.state().tickets, ticket_count}, job, plan);
+  const ForeignKernel kernel(call.context.execution_space(), call.name, "native");
+  native::launch(queue_of(call), job, plan);
 }
 
 }  // namespace gridstride::detail

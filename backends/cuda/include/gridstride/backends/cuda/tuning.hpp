@@ -28,6 +28,16 @@ struct GpuTuning {
     static constexpr int min_blocks = 2;
     using Schedule = Kokkos::Static;
   };
+
+  /// Micro-tiles of four rows leave registers for their totals in double.
+  template <class T>
+  struct GramTile : Tile<T> {
+    static constexpr int a_panels = 4 / Tile<T>::width;
+    static constexpr int rows = 64;
+    static constexpr int threads = 256;
+    static constexpr int stage_bytes = 36 << 10;
+    static constexpr int max_steps = 1024;  // Groups share a stage, so a thread takes at most 72 of them.
+  };
 };
 
 }  // namespace gridstride::detail

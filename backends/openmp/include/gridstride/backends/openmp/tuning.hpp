@@ -28,6 +28,17 @@ struct CpuTuningFor {
     static constexpr int min_blocks = 1;
     using Schedule = Kokkos::Dynamic;
   };
+
+  /// Eight states keep both multipliers busy, and a narrow micro-tile hugs the diagonal.
+  template <class T>
+  struct GramTile : Tile<T> {
+    static constexpr int a_width = 8;
+    static constexpr int b_panels = 1;
+    static constexpr int rows = 64;
+    static constexpr int threads = 1;
+    static constexpr int stage_bytes = 32 << 10;
+    static constexpr int max_steps = 128;  // A sum of 128 floats errs by 7.7e-6 at worst.
+  };
 };
 
 #if defined(__AVX512F__)

@@ -1,0 +1,38 @@
+// Plans and launches the split strategy.
+#pragma once
+
+#include <gridstride/backends/backend.hpp>
+#include <gridstride/backends/cuda/native_tiles.hpp>
+#include <gridstride/engines/gram.hpp>
+
+namespace gridstride::detail {
+
+template <class Exec, class T, class Out>
+Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
+  const Request request = request_of(call);
+  const GramShape shape{problem.operands.a.rows, problem.out.rows, problem.out.columns, problem.operands.symmetric};
+  Plan plan = request.start(Strategy::split, {Strategy::split}, max_rows_threads);
+  if constexpr (HasNative<Exec>) {
+    if (plan.variant == Variant::native) {
+      const bool possible = native_architecture(call) >= 80;
+      if (!possible && call.plan.variant == Variant::native) {
+        request.refuse("the native variant needs a GPU, and a build, of compute capability 8.0 or more");
+      }
+      const bool slower =
+          call.plan.variant == Variant::automatic && !request.device.fast_doubles && std::same_as<Out, float>;
+      if (!possible || slower) plan.variant = Variant::portable;
+    }
+  }
+  if (shape.rows == 0 || shape.columns == 0) return plan;
+
+  const GramKernelShape kernel = plan.variant == Variant::native
+                                     ? native::with_gram_tile(std::max(shape.rows, shape.columns), shape.symmetric,
+                                                              []<class Tile>(Tile) { return Tile::shape; })
+                                     : portable_gram_shape<Tuning<Exec>, Out>();
+  const GramTiling tiling = plan_gram(request, shape, kernel, plan);
+  auto* partials = call.workspace().template take<double>(tiling.splits * tiling.partial_size);
+  launch(call, GramJob<GramProblem<T, Out>>{problem, tiling, partials}, plan);
+  return plan;
+}
+
+}  // namespace gridstride::detail

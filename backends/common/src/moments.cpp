@@ -1,0 +1,9 @@
+#include <gridstride/backends/moments.hpp>
+
+#include "precompile.hpp"
+
+namespace gridstride::detail {
+
+GRIDSTRIDE_MOMENTS_PROBLEMS(GRIDSTRIDE_INSTANTIATE)
+
+}  // namespace gridstride::detail

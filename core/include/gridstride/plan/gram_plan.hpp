@@ -1,0 +1,47 @@
+// Planning for the split strategy: a small result and a long inner dimension.
+#pragma once
+
+#include <gridstride/plan/request.hpp>
+
+namespace gridstride::detail {
+
+struct GramShape {
+  Index length;  // The inner dimension.
+  Index rows;    // Of the result.
+  Index columns;
+  bool symmetric;
+};
+
+/// What the planner must know of the kernel.
+struct GramKernelShape {
+  int panel;       // A tile is this many rows and columns.
+  int fold_width;  // The narrowest product that it computes without waste.
+  int threads;     // On a GPU.
+  int blocks_per_multiprocessor;
+};
+
+/// Each split leaves a partial result, in double, padded to whole micro-tiles.
+///
+/// A result narrower than the kernel's least is folded: `fold` successive rows, `stride` columns apart, are read as one
+/// wider row, and the diagonal blocks of that product are added at the end.
+struct GramTiling {
+  int panel;
+  int fold;
+  int stride;
+  Index row_tiles;
+  Index column_tiles;
+  Index tiles;
+  Index splits;
+  Index split_length;
+  Index partial_pitch;
+  Index partial_size;
+  int finish_lanes;
+  Index finish_blocks;
+};
+
+inline constexpr int gram_finish_threads = 256;
+
+/// Completes a plan whose variant and strategy are settled. The result is not empty.
+GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan);
+
+}  // namespace gridstride::detail

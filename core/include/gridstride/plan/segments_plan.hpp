@@ -1,0 +1,37 @@
+// Planning for ragged reductions.
+#pragma once
+
+#include <gridstride/plan/request.hpp>
+
+namespace gridstride::detail {
+
+inline constexpr int max_segment_threads = 256;
+
+struct SegmentsShape {
+  Index values;  // Rows.
+  Index segments;
+  Index columns;
+  int element_bytes;
+  bool whole_rows;   // Lanes go across a row; else each column is reduced on its own.
+  int row_pack;      // Columns in one access.
+  int lane_columns;  // Columns that one lane can own.
+};
+
+/// The balanced strategy merges the values and the segments' ends into one sequence, and cuts that into equal shares.
+struct SegmentTiling {
+  int share;  // Values plus ends.
+  Index shares;
+  int band;  // Columns that a block takes with a share.
+  Index bands;
+  int lanes;
+  int row_pack;     // 0 unless lanes go across rows.
+  int short_limit;  // A longer piece of a segment waits until the whole block can take it.
+  int queue_size;
+  int threads;  // Of the launches before and after the main one.
+  Index search_blocks;
+  Index carry_blocks;
+};
+
+SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, Plan& plan);
+
+}  // namespace gridstride::detail

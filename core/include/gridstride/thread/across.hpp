@@ -1,0 +1,131 @@
+// Folding the columns of a column-major matrix into one state for each row: lanes own packs of neighbouring rows.
+#pragma once
+
+#include <gridstride/thread/team.hpp>
+
+namespace gridstride::detail {
+
+/// A CPU thread keeps the states of many rows, so that it reads kilobytes of a column at a time.
+template <class Walk, class T>
+struct AcrossShape {
+  static constexpr int rows_per_pack = Walk::gpu ? pack_width<Walk, T>() : 8;
+  static constexpr int packs = Walk::gpu ? 1 : 128;
+};
+
+/// Whether `AcrossStates` may read the matrix in packs of several rows.
+template <class Walk, class T>
+bool reads_in_packs(const Matrix<const T>& m) {
+  constexpr int width = AcrossShape<Walk, T>::rows_per_pack;
+  if (m.rows < width) return false;
+  if (!Walk::gpu || m.row_stride != 1) return true;
+  return m.rows % width == 0 && is_dense<Walk, width>(m.column(0)) && (m.columns == 1 || m.column_stride % width == 0);
+}
+
+/// One lane's states for the `height` rows from `top` of a matrix of `rows` >= Width rows.
+template <class Walk, int Width, class Element, class State>
+class AcrossStates {
+ public:
+  template <class Fold>
+  GRIDSTRIDE_FUNCTION AcrossStates(const Fold& fold, Index top, int height, Index rows, const Seat& seat)
+      : top_(top), rows_(rows), seat_(seat), packs_(owned == 1 ? 1 : ceil_div(height, Width * seat.lanes)) {
+    for (int pack = 0; pack < packs_; ++pack) {
+      GRIDSTRIDE_VECTOR_LOOP
+      for (int i = 0; i < Width; ++i) states_[pack][i] = fold.identity();
+    }
+  }
+
+  /// Folds this group's share of the columns column_at(0), ..., column_at(count - 1).
+  template <class Fold, class ColumnAt, class... Operands>
+  GRIDSTRIDE_FUNCTION void add(const Fold& fold, int count, const ColumnAt& column_at, const Operands&... operands) {
+    constexpr int batch = Walk::gpu && Width == 1 ? Walk::scalar_batch : 4;
+    int at = own_row(0) < rows_ ? seat_.group : count;
+    GRIDSTRIDE_ROLLED
+    for (; at + (batch - 1) * seat_.groups < count; at += batch * seat_.groups)
+      add_batch<batch>(fold, at, column_at, operands...);
+    GRIDSTRIDE_ROLLED
+    for (; at + seat_.groups < count; at += 2 * seat_.groups) {
+      if (at + 2 * seat_.groups < count && at + 3 * seat_.groups >= count)
+        return add_batch<3>(fold, at, column_at, operands...);
+      add_batch<2>(fold, at, column_at, operands...);
+    }
+    if (at < count) add_batch<1>(fold, at, column_at, operands...);
+  }
+
+  /// Merges the groups and calls deliver(row, state) once for each row. If there are groups, the whole team calls it.
+  template <Team T, class Fold, class Deliver>
+  GRIDSTRIDE_FUNCTION void drain(const T& team, const Fold& fold, State* scratch, const Deliver& deliver) const {
+    for (int pack = 0; pack < packs_; ++pack) {
+      GRIDSTRIDE_VECTOR_LOOP
+      for (int i = 0; i < Width; ++i) {
+        const State state = merge_groups(team, fold, states_[pack][i], seat_, scratch);
+        if (seat_.group == 0 && first_row(pack) + i >= own_row(pack)) deliver(first_row(pack) + i, state);
+      }
+    }
+  }
+
+  /// Without groups: out[row] = finish(state), a pack at a time where `out` is dense.
+  template <class Fold, class Result>
+  GRIDSTRIDE_FUNCTION void finish(const Fold& fold, Index count, const Line<Result>& out, bool bypass) const {
+    for (int pack = 0; pack < packs_ && own_row(pack) < rows_; ++pack) {
+      Pack<Result, Width> results;
+      GRIDSTRIDE_VECTOR_LOOP
+      for (int i = 0; i < Width; ++i) results[i] = fold.finish(states_[pack][i], count);
+      const Line<Result> line = out.from(first_row(pack));
+      if (first_row(pack) == own_row(pack) && is_dense<Walk, Width>(line)) {
+        store(line.data, results, bypass);
+      } else {
+        GRIDSTRIDE_VECTOR_LOOP
+        for (int i = 0; i < Width; ++i) {
+          if (first_row(pack) + i >= own_row(pack)) line[i] = results[i];
+        }
+      }
+    }
+    finish_stores(bypass);
+  }
+
+ private:
+  static constexpr int owned = AcrossShape<Walk, Element>::packs;
+
+  GRIDSTRIDE_FUNCTION Index own_row(int pack) const { return top_ + (pack * seat_.lanes + seat_.lane) * Width; }
+  // A ragged last pack moves up to overlap its neighbour; only rows from own_row on are delivered.
+  GRIDSTRIDE_FUNCTION Index first_row(int pack) const { return gridstride::min(own_row(pack), rows_ - Width); }
+
+  template <int Batch, class Fold, class ColumnAt, class... Operands>
+  GRIDSTRIDE_FUNCTION void add_batch(const Fold& fold, int at, const ColumnAt& column_at, const Operands&... operands) {
+    Index columns[Batch];
+    GRIDSTRIDE_UNROLL
+    for (int c = 0; c < Batch; ++c) columns[c] = column_at(at + c * seat_.groups);
+    for (int pack = 0; pack < packs_; ++pack) {
+      const auto load_batch = [&](const Matrix<const Element>& operand) {
+        Packs<Element, Width, Batch> loaded;
+        if (operand.row_stride == 1) {
+          GRIDSTRIDE_UNROLL
+          for (int c = 0; c < Batch; ++c)
+            loaded.pack[c] = load_pack<Walk, Width, true>(operand.column(columns[c], first_row(pack)), 0);
+        } else {
+          GRIDSTRIDE_UNROLL
+          for (int c = 0; c < Batch; ++c)
+            loaded.pack[c] = load_pack<Walk, Width, false>(operand.column(columns[c], first_row(pack)), 0);
+        }
+        return loaded;
+      };
+      const auto fold_batch = [&](const auto&... loaded) {
+        GRIDSTRIDE_UNROLL
+        for (int c = 0; c < Batch; ++c) {
+          GRIDSTRIDE_VECTOR_LOOP
+          for (int i = 0; i < Width; ++i)
+            states_[pack][i] = fold.step(states_[pack][i], columns[c], loaded.pack[c][i]...);
+        }
+      };
+      fold_batch(load_batch(operands)...);
+    }
+  }
+
+  State states_[owned][Width];
+  Index top_;
+  Index rows_;
+  Seat seat_;
+  int packs_;
+};
+
+}  // namespace gridstride::detail

@@ -1,0 +1,39 @@
+// A team moves a block of a matrix.
+#pragma once
+
+#include <gridstride/thread/team.hpp>
+
+namespace gridstride::detail {
+
+/// out = f(in...) over a tile, in the order that suits `out`.
+template <Team T, class F, class Out, class... In>
+GRIDSTRIDE_FUNCTION void map_tile(const T& team, const F& f, Matrix<Out> out, bool bypass, Matrix<In>... in) {
+  if (out.column_major()) {
+    out = out.transposed();
+    ((in = in.transposed()), ...);
+  }
+  // Eight lanes cover a 128-byte line and still leave each of them a batch.
+  const Seat seat = seat_in(team, T::Walk::gpu ? 8 : 1);
+  GRIDSTRIDE_ROLLED
+  for (int row = seat.group; row < out.rows; row += seat.groups) {
+    map_line<typename T::Walk>(f, out.row(row), static_cast<int>(out.columns), seat.lane, seat.lanes, bypass,
+                               in.row(row)...);
+  }
+  finish_stores(bypass);
+}
+
+/// Asks for all of a block of an operand at once.
+template <Team T, class Element>
+GRIDSTRIDE_FUNCTION void prefetch_block(const T& team, Matrix<const Element> block) {
+  if (block.column_major()) block = block.transposed();
+  if (block.column_stride != 1 || block.columns == 0) return;
+  if (block.row_stride == block.columns) block = row_major(block.data, 1, block.rows * block.columns);
+  constexpr int line = cache_line_bytes / sizeof(Element);
+  const Index lines = ceil_div(block.columns, line);
+  for (Index item = team.rank(); item < block.rows * lines; item += team.size()) {
+    const auto [row, at] = divide(item, lines);
+    prefetch(&block(row, at * line));
+  }
+}
+
+}  // namespace gridstride::detail

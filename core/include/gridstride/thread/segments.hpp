@@ -1,0 +1,259 @@
+// A block's work on ragged reductions, in each strategy.
+//
+// Within a share, short pieces of segments get a thread (or a row's lanes) each. Long ones are queued and then get a
+// warp or the block, so no warp idles behind one long loop.
+#pragma once
+
+#include <gridstride/thread/across.hpp>
+#include <gridstride/thread/shares.hpp>
+
+namespace gridstride::detail {
+
+/// The scratch of a block, carved from one aligned piece of memory.
+template <class Problem>
+struct SegmentScratch {
+  using State = typename Problem::State;
+  using Element = typename Problem::Element;
+  int states_bytes;
+  int queue_bytes;
+  int staged_bytes;
+
+  GRIDSTRIDE_FUNCTION SegmentScratch(int states, int queue_size, int staged)
+      : states_bytes(round_up(states * static_cast<int>(sizeof(State)), access_bytes)),
+        queue_bytes(round_up((queue_size + 1) * static_cast<int>(sizeof(int)), access_bytes)),
+        // A share's values and bounds together, and room for both to start on a pack.
+        staged_bytes(
+            staged == 0 ? 0 : staged * static_cast<int>(sizeof(Element) < 4 ? 4 : sizeof(Element)) + 4 * access_bytes) {
+  }
+
+  GRIDSTRIDE_FUNCTION int bytes() const { return states_bytes + queue_bytes + staged_bytes; }
+  GRIDSTRIDE_FUNCTION State* states(char* base) const { return reinterpret_cast<State*>(base); }
+  GRIDSTRIDE_FUNCTION int* queue(char* base) const { return reinterpret_cast<int*>(base + states_bytes); }
+  GRIDSTRIDE_FUNCTION Element* staged(char* base) const {
+    return reinterpret_cast<Element*>(base + states_bytes + queue_bytes);
+  }
+};
+
+enum class SegmentKernel { columns, rows, simple, carries };
+
+template <SegmentKernel Kernel, class Walk, int Warp, class Problem>
+GRIDSTRIDE_FUNCTION SegmentScratch<Problem> segment_scratch(const SegmentsJob<Problem>& job, int threads) {
+  const int states = Kernel == SegmentKernel::rows ? threads : ceil_div(threads, Warp);
+  return {states, Kernel == SegmentKernel::carries ? threads : job.tiling.queue_size,
+          Kernel == SegmentKernel::columns && Walk::gpu ? job.tiling.share : 0};
+}
+
+/// Starts copying a share's values of one column to `to`, and returns where the first of them lands.
+template <Team T, class Problem, class Element>
+GRIDSTRIDE_FUNCTION const Element* stage_values(const T& team, const Problem& problem, const Share& share, Index column,
+                                                Element* to) {
+  const Line<const Element> line = problem.values.column(column);
+  int head = share.values;
+  int tail = share.values;
+  if constexpr (std::is_arithmetic_v<Element>) {
+    if (line.stride == 1 && problem.order == nullptr) {
+      // The copy keeps the source's alignment, so all but its ends go in packs.
+      constexpr int pack = access_bytes / sizeof(Element);
+      const Element* from = line.data + share.first_value;
+      const auto skew = static_cast<int>(reinterpret_cast<std::uintptr_t>(from) % access_bytes / sizeof(Element));
+      to += skew;
+      head = gridstride::min((pack - skew) % pack, share.values);
+      tail = head + (share.values - head) / pack * pack;
+      for (int at = head + team.rank() * pack; at < tail; at += team.size() * pack) copy_async(to + at, from + at);
+    }
+  }
+  for (int item = team.rank(); item < head + share.values - tail; item += team.size()) {
+    const int at = item < head ? item : item - head + tail;
+    if constexpr (std::is_arithmetic_v<Element> && (sizeof(Element) == 4 || sizeof(Element) == 8)) {
+      copy_async<sizeof(Element)>(to + at, &line[problem.row_at(share.first_value + at)]);
+    } else {
+      to[at] = line[problem.row_at(share.first_value + at)];
+    }
+  }
+  commit_copies();
+  return to;
+}
+
+/// A GPU block stages one column of its share, so that threads can follow their own segments at no cost in bandwidth.
+template <Team T, class Job>
+GRIDSTRIDE_FUNCTION void fold_staged_share(const T& team, const Job& job, const Share& share, Index column,
+                                           char* memory) {
+  using Walk = typename T::Walk;
+  const auto& problem = job.problem;
+  const auto scratch = segment_scratch<SegmentKernel::columns, Walk, T::warp>(job, team.size());
+  const PieceQueue queue(scratch.queue(memory), job.tiling.queue_size);
+  queue.clear(team);
+  const auto* values = stage_values(team, problem, share, column, scratch.staged(memory));
+  int* bounds = reinterpret_cast<int*>(memory + scratch.bytes()) - (share.ends + 2);
+  const int known = clipped(share.first_segment, share.ends + 2, problem.out.rows + 1);
+  problem.offsets.visit([&](const auto& offsets) {
+    const auto keep = [&](int piece, const auto& offset) { bounds[piece] = share.place_of(offset[0]); };
+    walk_packs<Walk, 1, 4, false>(0, known, team.rank(), team.size(), keep, offsets.from(share.first_segment));
+  });
+  if (team.rank() == 0 && known < share.ends + 2) bounds[share.ends + 1] = 0;  // No segment is open after the last.
+  wait_for_copies();
+  team.barrier();  // Values and bounds are staged, and the queue is empty.
+
+  const auto fold_span = [&]<int Batch>(const Span& span, int lane, int lanes, std::integral_constant<int, Batch>) {
+    auto state = problem.fold.identity();
+    const auto add = [&](int at, const auto& value) {
+      state = problem.fold.step(state, problem.row_at(share.first_value + at), value[0]);
+    };
+    walk_packs<Walk, 1, Batch, true>(span.begin, span.begin + span.count, lane, lanes, add, Line{values, 1});
+    return state;
+  };
+  for (int piece = team.rank(); piece <= share.ends; piece += team.size()) {
+    const Span span(bounds[piece], bounds[piece + 1]);
+    if (span.count > job.tiling.short_limit) {
+      queue.push(piece);
+    } else {
+      deliver_piece(job, share, piece, span, column, fold_span(span, 0, 1, std::integral_constant<int, 4>{}));
+    }
+  }
+  team.barrier();  // The queue is full.
+
+  // Many long pieces are not very long, so they get part of a warp each; a single one gets the block.
+  const int waiting = queue.size();
+  const Seat seat = seat_in(team, waiting == 1 ? team.size() : waiting * 8 > team.size() / 2 ? 8 : 32);
+  for (int first = 0; first < waiting; first += seat.groups) {
+    const bool real = first + seat.group < waiting;
+    const int piece = queue[real ? first + seat.group : first];
+    const Span span(bounds[piece], real ? bounds[piece + 1] : 0);
+    const auto state =
+        merge_lanes(team, problem.fold, fold_span(span, seat.lane, seat.lanes, std::integral_constant<int, 8>{}), seat,
+                    scratch.states(memory));
+    if (real && seat.lane == 0) deliver_piece(job, share, piece, span, column, state);
+  }
+  team.barrier();  // Scratch may be filled again.
+}
+
+/// Folds this lane's share of `count` values of a column, from place `first` on, straight from memory.
+template <class Walk, class Problem, class State>
+GRIDSTRIDE_FUNCTION State fold_values(const Problem& problem, State state, Index column, Index first, int count,
+                                      int lane, int lanes) {
+  if (problem.order == nullptr) {
+    return fold_line<Walk>(problem.fold, state, Count{first, 1}, count, lane, lanes,
+                           problem.values.column(column, first));
+  }
+  for (int at = lane; at < count; at += lanes) {
+    const Index row = problem.order[first + at];
+    state = problem.fold.step(state, row, problem.values(row, column));
+  }
+  return state;
+}
+
+template <Team T, class Job>
+GRIDSTRIDE_FUNCTION void fold_shares_by_column(const T& team, const Job& job, [[maybe_unused]] char* memory) {
+  const auto& problem = job.problem;
+  for (Index unit = team.block(); unit < job.tiling.shares * job.tiling.bands; unit += team.blocks()) {
+    const auto [index, column] = divide(unit, job.tiling.bands);
+    const Share share(job, index);
+    if constexpr (T::Walk::gpu) {
+      fold_staged_share(team, job, share, column, memory);
+    } else {
+      for (int piece = team.rank(); piece <= share.ends; piece += team.size()) {
+        const Span span(share.bound(problem, piece), share.bound(problem, piece + 1));
+        deliver_piece(job, share, piece, span, column,
+                      fold_values<typename T::Walk>(problem, problem.fold.identity(), column,
+                                                    share.first_value + span.begin, span.count, 0, 1));
+      }
+    }
+  }
+}
+
+/// Lanes go across a band of the columns, so whole rows are read as they lie.
+template <int Width, Team T, class Problem>
+GRIDSTRIDE_FUNCTION void fold_shares_by_row(const T& team, const SegmentsJob<Problem>& job, char* memory) {
+  using State = typename Problem::State;
+  const Problem& problem = job.problem;
+  const auto scratch = segment_scratch<SegmentKernel::rows, typename T::Walk, T::warp>(job, team.size());
+  const PieceQueue queue(scratch.queue(memory), job.tiling.queue_size);
+  const Seat seat = seat_in(team, job.tiling.lanes);
+  for (Index unit = team.block(); unit < job.tiling.shares * job.tiling.bands; unit += team.blocks()) {
+    const Quotient place = divide(unit, job.tiling.bands);
+    const Share share(job, place.whole);
+    const Index left = place.rest * job.tiling.band;
+    const auto fold_piece = [&](int piece, const Span& span, const Seat& helpers) {
+      AcrossStates<typename T::Walk, Width, typename Problem::Element, State> states(
+          problem.fold, left, clipped(left, job.tiling.band, problem.out.columns), problem.out.columns, helpers);
+      states.add(
+          problem.fold, span.count, [&](int at) { return problem.row_at(share.first_value + span.begin + at); },
+          problem.values.transposed());
+      states.drain(team, problem.fold, scratch.states(memory),
+                   [&](Index column, const State& state) { deliver_piece(job, share, piece, span, column, state); });
+    };
+    const auto span_of = [&](int piece) { return Span(share.bound(problem, piece), share.bound(problem, piece + 1)); };
+    queue.clear(team);
+    team.barrier();  // The queue is empty.
+    for (int piece = seat.group; piece <= share.ends; piece += seat.groups) {
+      const Span span = span_of(piece);
+      if (span.count <= job.tiling.short_limit) {
+        fold_piece(piece, span, Seat{seat.lane, seat.lanes, 0, 1});
+      } else if (seat.lane == 0) {
+        queue.push(piece);
+      }
+    }
+    team.barrier();  // The queue is full.
+    for (int slot = 0; slot < queue.size(); ++slot) fold_piece(queue[slot], span_of(queue[slot]), seat);
+    team.barrier();  // All have read it.
+  }
+}
+
+/// A thread or a team for each segment and column, with no balancing.
+template <Team T, class Job>
+GRIDSTRIDE_FUNCTION void fold_segments_simply(const T& team, const Job& job, char* memory) {
+  const auto& problem = job.problem;
+  const auto scratch = segment_scratch<SegmentKernel::simple, typename T::Walk, T::warp>(job, team.size());
+  const Seat seat = seat_in(team, job.tiling.lanes);
+  const Index items = problem.out.rows * problem.out.columns;
+  for (Index item = team.block() * seat.groups + seat.group; item < items; item += team.blocks() * seat.groups) {
+    const auto [segment, column] = divide(item, problem.out.columns);
+    const Index begin = problem.offset(segment);
+    const Index end = gridstride::max(problem.offset(segment + 1), begin);
+    auto state = problem.fold.identity();
+    constexpr int longest_run = 1 << 30;
+    for (Index first = begin; first < end; first += longest_run) {
+      state = fold_values<typename T::Walk>(problem, state, column, first, clipped(first, longest_run, end), seat.lane,
+                                            seat.lanes);
+    }
+    state = merge_lanes(team, problem.fold, state, seat, scratch.states(memory));
+    if (seat.lane == 0) problem.out(segment, column) = problem.fold.finish(state, end - begin);
+  }
+}
+
+template <SegmentKernel Kernel, Team T, class Problem>
+GRIDSTRIDE_FUNCTION void run_segment_kernel(const T& team, const SegmentsJob<Problem>& job, char* memory) {
+  if constexpr (Kernel == SegmentKernel::columns) {
+    fold_shares_by_column(team, job, memory);
+  } else if constexpr (Kernel == SegmentKernel::simple) {
+    fold_segments_simply(team, job, memory);
+  } else if constexpr (Kernel == SegmentKernel::carries) {
+    const auto scratch = segment_scratch<Kernel, typename T::Walk, T::warp>(job, team.size());
+    join_carries(team, job, scratch.queue(memory), scratch.states(memory));
+  } else if (job.tiling.row_pack == 1) {
+    fold_shares_by_row<1>(team, job, memory);
+  } else {
+    fold_shares_by_row<AcrossShape<typename T::Walk, typename Problem::Element>::rows_per_pack>(team, job, memory);
+  }
+}
+
+template <SegmentKernel Kernel>
+using SegmentKernelTag = std::integral_constant<SegmentKernel, Kernel>;
+
+/// The launches of a job, in order: search(blocks, threads), then launch(kernel, blocks, threads), which returns the
+/// scratch.
+template <class Job, class Search, class Launch>
+void launch_segments(const Job& job, Plan& plan, const Search& search, const Launch& launch) {
+  const SegmentTiling& tiling = job.tiling;
+  if (plan.strategy != Strategy::balanced) {
+    plan.scratch_bytes = launch(SegmentKernelTag<SegmentKernel::simple>{}, plan.blocks, plan.threads);
+    return;
+  }
+  if (tiling.shares > 1) search(tiling.search_blocks, tiling.threads);
+  plan.scratch_bytes = tiling.row_pack == 0
+                           ? launch(SegmentKernelTag<SegmentKernel::columns>{}, plan.blocks, plan.threads)
+                           : launch(SegmentKernelTag<SegmentKernel::rows>{}, plan.blocks, plan.threads);
+  if (tiling.shares > 1) launch(SegmentKernelTag<SegmentKernel::carries>{}, tiling.carry_blocks, tiling.threads);
+}
+
+}  // namespace gridstride::detail

@@ -1,0 +1,57 @@
+#include <gridstride/plan/gram_plan.hpp>
+
+#include <algorithm>
+
+namespace gridstride::detail {
+namespace {
+
+Index choose_splits(const Device& device, const GramShape& shape, const GramKernelShape& kernel,
+                    const GramTiling& tiling) {
+  // A split is long enough that reading it outweighs writing and merging its partial result.
+  const Index width = std::min<Index>(std::max(shape.rows, shape.columns), kernel.panel);
+  const Index least_length = std::max<Index>(device.is_gpu ? 4096 / width : 65536 / width, device.is_gpu ? 128 : 1024);
+  const Index most = std::max<Index>(shape.length / least_length, 1);
+  // The CPU's count ignores the pool, so that sums keep their order; it divides evenly among most core counts.
+  if (!device.is_gpu) return std::min(most, ceil_div(Index{192}, tiling.tiles));
+  const Index resident = Index{device.multiprocessors} * kernel.blocks_per_multiprocessor;
+  if (tiling.tiles == 1) return std::min(most, resident);
+  // Tiles differ in cost, so there are several waves of them for the hardware to balance.
+  const Index one_wave = std::max<Index>(resident / tiling.tiles, 1);
+  return std::max(std::min(most, one_wave), std::min(most / 16, 8 * resident / tiling.tiles));
+}
+
+}  // namespace
+
+GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan) {
+  request.settle_fixed_threads(plan, kernel.threads);
+  GramTiling tiling{};
+  tiling.panel = kernel.panel;
+  tiling.stride =
+      static_cast<int>(std::min<Index>(power_of_two(std::max(shape.rows, shape.columns)), kernel.fold_width));
+  tiling.fold = kernel.fold_width / tiling.stride;
+  tiling.row_tiles = ceil_div(shape.rows, kernel.panel);
+  tiling.column_tiles = ceil_div(shape.columns, kernel.panel);
+  tiling.tiles =
+      shape.symmetric ? tiling.row_tiles * (tiling.row_tiles + 1) / 2 : tiling.row_tiles * tiling.column_tiles;
+
+  settle(plan.splits, choose_splits(request.device, shape, kernel, tiling));
+  constexpr Index aligned_length = 64;
+  tiling.split_length = round_up(std::max<Index>(ceil_div(shape.length, plan.splits), 1), aligned_length);
+  tiling.splits = plan.splits = std::max<Index>(ceil_div(shape.length, tiling.split_length), 1);
+
+  constexpr Index micro = 16;
+  tiling.partial_pitch = round_up(shape.columns, micro);
+  // The extra cache line keeps the same entry of successive splits out of one cache set.
+  tiling.partial_size = round_up(shape.rows, micro) * tiling.partial_pitch + 8;
+  const Index lanes = std::clamp<Index>(gram_finish_threads * 4 / power_of_two(tiling.splits), 4, gram_finish_threads);
+  tiling.finish_lanes = request.device.is_gpu ? static_cast<int>(lanes) : 1;
+  tiling.finish_blocks = blocks_for(ceil_div(shape.rows * shape.columns, tiling.finish_lanes));
+
+  plan.tile_rows = static_cast<int>(std::min<Index>(shape.rows, kernel.panel));
+  plan.tile_columns = static_cast<int>(std::min<Index>(shape.columns, kernel.panel));
+  plan.items = plan.lanes = 0;
+  settle(plan.blocks, blocks_for(tiling.tiles * tiling.splits));
+  return tiling;
+}
+
+}  // namespace gridstride::detail

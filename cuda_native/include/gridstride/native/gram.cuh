@@ -1,0 +1,238 @@
+// The native Gram kernel: out = beta out + alpha a' diag(weights) b, on the f64 tensor cores for both input types.
+//
+// A block takes one tile of the result over one split of the rows, which stream through a ring of stages in shared
+// memory. A warp multiplies four rows at a time: lane 4g + t reads row t, column g of each 8-column fragment, which is
+// where mma.sync wants both of its operands, so a symmetric tile reads each fragment once. Products of floats are exact
+// in double and all sums are in double.
+#pragma once
+
+#include <gridstride/native/gram_tiles.hpp>
+#include <gridstride/native/panel_copy.cuh>
+#include <gridstride/thread/gram.hpp>
+
+namespace gridstride::native {
+
+/// sums (16 x 8) += [upper; lower] (16 x 4) times right (4 x 8).
+__device__ __forceinline__ void multiply_fragments([[maybe_unused]] double (&sums)[4], [[maybe_unused]] double upper,
+                                                   [[maybe_unused]] double lower, [[maybe_unused]] double right) {
+#if __CUDA_ARCH__ >= 900
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(upper), "d"(lower), "d"(right));
+#elif __CUDA_ARCH__ >= 800
+  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%4}, {%6}, {%0, %1};\n"
+      "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2, %3}, {%5}, {%6}, {%2, %3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(upper), "d"(lower), "d"(right));
+#else
+  __trap();  // The dispatcher keeps GPUs without these tensor cores, and builds for them, away.
+#endif
+}
+
+template <class T>
+struct TensorGram {
+  GramOperands<T> operands;
+  GramTiling tiling;
+  double* partials;
+  PanelLayout a;
+  PanelLayout b;
+  int depth;  // Rows in a stage.
+  int a_offset;
+  int weights_offset;
+  int stage_size;
+};
+
+/// One warp's sums.
+template <class Tile, class T>
+class WarpSums {
+ public:
+  __device__ WarpSums(const TensorGram<T>& job, const GramUnit<T>& unit) : job_(job) {
+    const int warp = __shfl_sync(~0U, static_cast<int>(threadIdx.x) / 32, 0);  // Shows the compiler that it is uniform.
+    group_ = Tile::groups > 1 ? warp : 0;
+    top_ = warp / Tile::warp_columns % Tile::warp_rows * 16;
+    left_ = warp % Tile::warp_columns * 8;
+    const int g = static_cast<int>(threadIdx.x) % 32 / 4;
+    row_ = static_cast<int>(threadIdx.x) % 4 * job.tiling.fold + g / job.tiling.stride;
+    column_ = g % job.tiling.stride;
+    rows_ = unit.rows;
+    columns_ = unit.columns;
+    diagonal_ = unit.diagonal;
+  }
+
+  /// Adds `count` rows of a stage. `Plain` ones are whole steps, neither centred nor weighted.
+  template <bool Plain>
+  __device__ __forceinline__ void add(const T* a, const T* b, const T* weights, const double* centres, int count) {
+    const int step = 4 * job_.tiling.fold;
+    a += (group_ * step + row_) * job_.a.row_pitch + (top_ + column_) * job_.a.column_pitch;
+    b += (group_ * step + row_) * job_.b.row_pitch + (left_ + column_) * job_.b.column_pitch;
+#pragma unroll(Plain&& Tile::panel <= 16 ? 4 : 1)
+    for (int first = group_ * step; first < count; first += Tile::groups * step) {
+      const bool present = Plain || first + row_ < count;
+      const auto fragment = [&](const T* values, int pitch, int offset, const double* centre) {
+        const double value = values[offset * pitch];
+        return Plain ? value : present ? value - centre[offset] : 0.0;
+      };
+      double right[b_count] = {};
+      GRIDSTRIDE_UNROLL
+      for (int j = 0; j < b_count; ++j) {
+        if ((j == 0 && Tile::warp_columns == 1) || column_of(j) < columns_) {
+          right[j] = fragment(b, job_.b.column_pitch, column_of(j) - left_, centres + Tile::panel + left_ + column_);
+        }
+      }
+      const double weight = Plain || weights == nullptr || !present ? 1.0 : weights[first + row_];
+      GRIDSTRIDE_UNROLL
+      for (int i = 0; i < a_count; ++i) {
+        if (!(i == 0 && Tile::warp_rows == 1) && row_of(i) >= rows_) break;
+        double halves[2] = {};
+        GRIDSTRIDE_UNROLL
+        for (int half = 0; half < (Tile::panel == 8 ? 1 : 2); ++half) {
+          if constexpr (Tile::symmetric) {
+            halves[half] = right[2 * i + half];
+          } else if (half == 0 || row_of(i) + 8 < rows_) {
+            halves[half] = fragment(a, job_.a.column_pitch, row_of(i) - top_ + 8 * half, centres + top_ + column_);
+          }
+          if constexpr (!Plain) halves[half] *= weight;
+        }
+        GRIDSTRIDE_UNROLL
+        for (int j = 0; j < b_count; ++j) {
+          if (needed(i, j)) multiply_fragments(sums_[i][j], halves[0], halves[1], right[j]);
+        }
+      }
+      a += Tile::groups * step * job_.a.row_pitch;
+      b += Tile::groups * step * job_.b.row_pitch;
+    }
+  }
+
+  /// The groups add their sums to the partial result one after another. The whole block calls it.
+  __device__ __forceinline__ void write(double* partial) const {
+    const Index pitch = job_.tiling.partial_pitch;
+    partial += threadIdx.x % 32 / 4 * pitch + threadIdx.x % 4 * 2;
+    GRIDSTRIDE_ROLLED
+    for (int turn = 0; turn < Tile::groups; ++turn) {
+      GRIDSTRIDE_UNROLL
+      for (int entry = 0; entry < a_count * b_count * 2; ++entry) {
+        const int i = entry / 2 / b_count;
+        const int j = entry / 2 % b_count;
+        const int half = entry % 2;
+        if (turn != group_ || row_of(i) >= rows_ || !needed(i, j)) continue;
+        auto* pair = reinterpret_cast<double2*>(partial + (row_of(i) + 8 * half) * pitch + column_of(j));
+        const double2 before = turn == 0 ? double2{} : *pair;
+        *pair = {before.x + sums_[i][j][2 * half], before.y + sums_[i][j][2 * half + 1]};
+      }
+      __syncthreads();  // This group's sums are visible; after the last, the stages are free.
+    }
+  }
+
+ private:
+  static constexpr int a_count = ceil_div(Tile::panel, 16 * Tile::warp_rows);
+  static constexpr int b_count = Tile::panel / (8 * Tile::warp_columns);
+
+  __device__ int row_of(int i) const { return top_ + i * 16 * Tile::warp_rows; }
+  __device__ int column_of(int j) const { return left_ + j * 8 * Tile::warp_columns; }
+  __device__ bool needed(int i, int j) const {
+    const bool inside = (j == 0 && Tile::warp_columns == 1) || column_of(j) < columns_;
+    return inside && (Tile::symmetric ? j >= 2 * i : Tile::warp_rows == 1 || !diagonal_ || column_of(j) >= row_of(i));
+  }
+
+  const TensorGram<T>& job_;
+  double sums_[a_count][b_count][4] = {};
+  int group_, top_, left_;  // Of the warp.
+  int row_, column_;        // Of the lane, in a fragment.
+  int rows_, columns_;      // Of the tile.
+  bool diagonal_;
+};
+
+template <class Tile, class T>
+__global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
+    multiply_gram(const __grid_constant__ TensorGram<T> job) {
+  auto* centres = shared_memory<double>();
+  T* stages = reinterpret_cast<T*>(centres + 2 * Tile::panel);
+  const GramOperands<T>& operands = job.operands;
+  const bool weighted = operands.weights.data != nullptr;
+  for (Index index = blockIdx.x; index < job.tiling.tiles * job.tiling.splits; index += gridDim.x) {
+    const GramUnit<T> unit = gram_unit(operands, job.tiling, job.partials, index);
+    for (int at = static_cast<int>(threadIdx.x); at < 2 * Tile::panel; at += Tile::threads) {
+      const Index column = at < Tile::panel ? unit.top + at : unit.left + at - Tile::panel;
+      centres[at] = operands.centre != nullptr && column < operands.a.columns ? operands.centre[column].high : 0;
+    }
+    WarpSums<Tile, T> sums(job, unit);
+    // Each trip starts the copy of one stage and multiplies the one that was started `stages - 1` trips before.
+    int filling = 0;
+    GRIDSTRIDE_ROLLED
+    for (Index row = -Index{Tile::stages - 1} * job.depth; row < unit.a.rows; row += job.depth) {
+      wait_for_copies<Tile::stages - 2>();
+      __syncthreads();  // The stage of `row` has arrived, and all have left the one that is filled next.
+      if (const Index next = row + (Tile::stages - 1) * job.depth; next < unit.a.rows) {
+        const int count = clipped(next, job.depth, unit.a.rows);
+        T* stage = stages + filling * job.stage_size;
+        copy_panel(stage, job.b, unit.b.block(next, 0, count, unit.b.columns));
+        if (!Tile::symmetric && !unit.diagonal)
+          copy_panel(stage + job.a_offset, job.a, unit.a.block(next, 0, count, unit.a.columns));
+        for (int at = static_cast<int>(threadIdx.x); weighted && at < count; at += Tile::threads) {
+          copy_async<sizeof(T)>(stage + job.weights_offset + at, &operands.weights[unit.first_row + next + at]);
+        }
+      }
+      commit_copies();
+      filling = filling == Tile::stages - 1 ? 0 : filling + 1;
+      if (row < 0) continue;
+      const T* b = stages + filling * job.stage_size;
+      const T* a = unit.diagonal ? b : b + job.a_offset;
+      const int count = clipped(row, job.depth, unit.a.rows);
+      if (count == job.depth && !weighted && operands.centre == nullptr) {
+        sums.template add<true>(a, b, nullptr, centres, count);
+      } else {
+        sums.template add<false>(a, b, weighted ? b + job.weights_offset : nullptr, centres, count);
+      }
+    }
+    sums.write(unit.partial);
+  }
+}
+
+template <class Job>
+__global__ void __launch_bounds__(gram_finish_threads) add_splits(const __grid_constant__ Job job) {
+  finish_gram(Block{}, job, shared_memory<double>());
+}
+
+/// The deepest stages that the block's share of shared memory holds.
+template <class Tile, class T>
+TensorGram<T> lay_out_stages(const GramOperands<T>& operands, const GramTiling& tiling, double* partials,
+                             std::size_t shared_bytes) {
+  constexpr std::size_t reserved = 1024 + 2 * Tile::panel * sizeof(double);  // CUDA keeps 1 KiB for each block.
+  const auto room = static_cast<int>(((shared_bytes + 1024) / Tile::min_blocks - reserved) / Tile::stages / sizeof(T));
+  const auto layout_for = [&](int depth) {
+    const auto columns = [&](const Matrix<const T>& m) {
+      return tiling.fold > 1 ? tiling.stride : round_up(clipped(0, Tile::panel, m.columns), 8);
+    };
+    TensorGram<T> job{operands,
+                      tiling,
+                      partials,
+                      panel_layout(operands.a, columns(operands.a), depth),
+                      panel_layout(operands.b, columns(operands.b), depth),
+                      depth,
+                      0,
+                      0,
+                      0};
+    job.a_offset = round_up(job.b.size, 4);
+    job.weights_offset = job.a_offset + (operands.symmetric && tiling.tiles == 1 ? 0 : round_up(job.a.size, 4));
+    job.stage_size = job.weights_offset + (operands.weights.data == nullptr ? 0 : depth);
+    return job;
+  };
+  // A stage's size is linear in its depth.
+  const int unit = std::max(4 * tiling.fold * Tile::groups, 8);
+  const int first = layout_for(unit).stage_size;
+  return layout_for(unit * (1 + std::max((room - first) / (layout_for(2 * unit).stage_size - first), 0)));
+}
+
+template <class T, class Out>
+void enqueue(const Queue& queue, const GramJob<GramProblem<T, Out>>& job, Plan& plan) {
+  const GramOperands<T>& operands = job.problem.operands;
+  with_gram_tile(std::max(operands.a.columns, operands.b.columns), operands.symmetric, [&]<class Tile>(Tile) {
+    const auto staged = lay_out_stages<Tile>(operands, job.tiling, job.partials, queue.shared_bytes);
+    plan.scratch_bytes = 2 * Tile::panel * sizeof(double) + Tile::stages * staged.stage_size * sizeof(T);
+    start(queue, multiply_gram<Tile, T>, plan.blocks, Tile::threads, plan.scratch_bytes, staged);
+  });
+  start(queue, add_splits<GramJob<GramProblem<T, Out>>>, job.tiling.finish_blocks, gram_finish_threads,
+        gram_finish_threads * sizeof(double), job);
+}
+
+}  // namespace gridstride::native

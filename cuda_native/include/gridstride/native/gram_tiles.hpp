@@ -1,0 +1,34 @@
+// The shapes of the native Gram kernel, measured on an H100.
+#pragma once
+
+#include <gridstride/plan/gram_plan.hpp>
+
+namespace gridstride::native {
+
+/// A block's tile is `Panel` squared. `WarpRows` x `WarpColumns` warps share it, each with every so-manyth matrix
+/// fragment; further warps form groups that share out the rows. `Symmetric` tiles hold one triangle.
+template <int Panel, bool Symmetric, int WarpRows = 1, int WarpColumns = 1>
+struct GramTile {
+  static constexpr int panel = Panel;
+  static constexpr bool symmetric = Symmetric;
+  static constexpr int warp_rows = WarpRows;
+  static constexpr int warp_columns = WarpColumns;
+  static constexpr int groups = WarpRows * WarpColumns == 1 ? 4 : 1;
+  static constexpr int threads = 32 * WarpRows * WarpColumns * groups;
+  // A triangle of 64 takes 160 registers a thread, so two blocks fit; the narrow ones need more warps to hide latency.
+  static constexpr int min_blocks = Panel == 128 ? 1 : Panel == 64 ? 2 : 4;
+  static constexpr int stages = Panel == 128 ? 3 : 4;
+  static constexpr detail::GramKernelShape shape{Panel, 8, threads, min_blocks};
+};
+
+/// Calls f with the smallest tile that suits the result.
+template <class F>
+auto with_gram_tile(Index width, bool symmetric, const F& f) {
+  if (width <= 8) return symmetric ? f(GramTile<8, true>{}) : f(GramTile<8, false>{});
+  if (width <= 16 && symmetric) return f(GramTile<16, true>{});
+  if (width <= 32) return symmetric ? f(GramTile<32, true>{}) : f(GramTile<32, false>{});
+  if (width <= 64 && symmetric) return f(GramTile<64, true>{});
+  return f(GramTile<128, false, 2, 4>{});
+}
+
+}  // namespace gridstride::native

@@ -11,20 +11,33 @@ add_library(gridstride_test_cases OBJECT
   support/layout.cpp
   support/placed.cpp
   support/reference.cpp
+  support/reference_files.cpp
+  support/reference_moments.cpp
+  covariance_test.cpp
   elementwise_test.cpp
   embedding_test.cpp
   gemm_test.cpp
+  gram_test.cpp
+  group_reduce_test.cpp
   large_test.cpp
   map_test.cpp
   nist_test.cpp
   reduce_axis_test.cpp
   reduce_test.cpp
-  row_distance_test.cpp)
+  row_distance_test.cpp
+  segment_reduce_test.cpp)
 target_include_directories(gridstride_test_cases PUBLIC .)
 target_link_libraries(gridstride_test_cases PUBLIC GTest::gtest Threads::Threads PRIVATE gridstride_core)
 
 # Only these files include Kokkos.
-add_executable(gridstride_tests calls/calls.cpp calls/user_calls.cpp support/session.cpp views_test.cpp)
+add_executable(gridstride_tests
+  calls/calls.cpp
+  calls/gram_calls.cpp
+  calls/ragged_calls.cpp
+  calls/user_calls.cpp
+  calls/user_ragged_calls.cpp
+  support/session.cpp
+  views_test.cpp)
 target_link_libraries(gridstride_tests PRIVATE gridstride_test_cases gridstride::gridstride)
 
 foreach(target gridstride_test_cases gridstride_tests)

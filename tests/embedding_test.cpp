@@ -43,6 +43,7 @@ class EveryCall : public BackendTest {
       std::vector<Array> values;
       values.reserve(sample.shapes.size());
       for (const Shape& shape : sample.shapes) values.push_back(random(shape));
+      if (sample.prepare) sample.prepare(values);
       check(sample, values);
     }
   }
@@ -101,7 +102,9 @@ TEST_P(EveryCall, WaitsItsTurnOnTwoPrivateInstancesAtOnce) {
   for_each_sample([&](const Sample& sample, const std::vector<Array>& values) {
     // The two work on different values, so that a shared workspace would show.
     std::vector<Array> reversed = values;
-    for (Array& array : reversed) std::reverse(array.values.begin(), array.values.end());
+    for (Array& array : reversed) {
+      if (!is_integer(array.type)) std::reverse(array.values.begin(), array.values.end());
+    }
 
     const auto prepare = [&](const Session& own, const std::vector<Array>& own_values) {
       // Running once also grows the workspace, whose allocation would fence and so hide a race.
@@ -125,12 +128,10 @@ TEST_P(EveryCall, WaitsItsTurnOnTwoPrivateInstancesAtOnce) {
 TEST_P(EveryCall, RefusesWrongShapes) {
   for_each_sample([&](const Sample& sample, const std::vector<Array>& values) {
     const Problem problem(session, sample, values);
-    // A lone input of a reduction to one value may have any shape.
-    if (values.size() == 2 && values.back().shape.empty()) return;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if (values[i].shape.empty()) continue;
+      const int dimension = i < sample.tied_dimensions.size() ? sample.tied_dimensions[i] : 0;
+      if (values[i].shape.empty() || dimension == any_shape) continue;
       Operands operands = problem.operands();
-      const std::size_t dimension = sample.call == "reduce_axis" ? values[i].shape.size() - 1 : 0;
       const Index extent = values[i].shape[dimension];
       operands[i] = operands[i].slice(dimension, 0, extent - 1);
       EXPECT_TRUE(refuses([&] { sample.run(session, operands, {}); },
@@ -160,10 +161,8 @@ TEST_P(EveryCall, RefusesAnOutputThatOverlapsAnInput) {
 }
 
 TEST_P(EveryCall, RefusesImpossibleLaunches) {
-  std::vector<std::pair<Plan, std::string>> plans{{{.blocks = -4}, "-4"},
-                                                  {{.threads = -32}, "-32"},
-                                                  {{.threads = 4096}, "4096"},
-                                                  {{.strategy = Strategy::balanced}, "balanced"}};
+  std::vector<std::pair<Plan, std::string>> plans{
+      {{.blocks = -4}, "-4"}, {{.threads = -32}, "-32"}, {{.threads = 4096}, "4096"}};
   if (session.backend().is_gpu) {
     plans.push_back({{.threads = 48}, "48"});
   } else {
@@ -175,6 +174,8 @@ TEST_P(EveryCall, RefusesImpossibleLaunches) {
       EXPECT_TRUE(refuses([&] { problem.run(refused.first); }, {sample.call, refused.second}))
           << to_string(refused.first);
     }
+    EXPECT_TRUE(refuses([&] { problem.run({.strategy = sample.foreign_strategy}); },
+                        {sample.call, to_string(sample.foreign_strategy)}));
     EXPECT_TRUE(problem.unchanged());
     EXPECT_NO_THROW(problem.run()) << "the context did not survive";
   });

@@ -19,7 +19,8 @@ class Gemm : public BackendTest {
   // The library's choice, then each strategy that suits. A vendor's library has no strategies to choose from.
   std::vector<Plan> strategies(Sizes sizes) const {
     if (is_vendor()) return default_plan;
-    std::vector<Plan> plans{{}, {.strategy = Strategy::tiled}, {.strategy = Strategy::direct}};
+    std::vector<Plan> plans{
+        {}, {.strategy = Strategy::tiled}, {.strategy = Strategy::direct}, {.strategy = Strategy::split}};
     if (std::min(sizes.m, sizes.n) <= 5) plans.push_back({.strategy = Strategy::rows});
     return plans;
   }
@@ -59,17 +60,13 @@ class Gemm : public BackendTest {
   // With small whole numbers the product is exact, so C v must equal A (B v), which is cheap to find.
   void check_with_a_vector(Sizes sizes, const Layouts& layouts) {
     SCOPED_TRACE(describe({sizes.m, sizes.n, sizes.k}, layouts, {}));
-    const auto whole = [&](const Shape& shape, Real limit) {
-      const Array fractions = random(shape);
-      return tabulated(type, shape, [&](Index i) { return static_cast<Index>(limit * fractions.values[i]); });
-    };
     const auto times = [](const Array& matrix, const Array& vector) {
       const Expected rows = reference::per_row(matrix, [&](const Array& row) { return reference::dot(row, vector); });
       return tabulated(Type::f64, {matrix.shape[0]}, [&](Index i) { return rows[i].value; });
     };
-    const Array a = whole({sizes.m, sizes.k}, 9);
-    const Array b = whole({sizes.k, sizes.n}, 9);
-    const Array v = whole({sizes.n}, 1e6);
+    const Array a = whole({sizes.m, sizes.k}, -8, 8);
+    const Array b = whole({sizes.k, sizes.n}, -8, 8);
+    const Array v = whole({sizes.n}, -999'999, 999'999);
     const Placed c = output({sizes.m, sizes.n}, layouts[2]);
     call::gemm(session, input(a, layouts[0]), input(b, layouts[1]), c);
     EXPECT_TRUE(matches(times(c.read(), v), exactly(times(a, times(b, v)).values)));
@@ -154,6 +151,12 @@ TEST_P(Gemm, NanAndInfinityStayInTheirRowAndColumn) {
   check(a, b, {}, both_orders, strategies(sizes));
 }
 
+TEST_P(Gemm, TallTimesSmall) {
+  for (const Sizes sizes : {Sizes{4100, 4, 4}, {4099, 7, 9}, {4100, 16, 8}}) {
+    check(sizes, both_terms, {all_row_major, all_column_major, {column_major, row_major, column_major}}, default_plan);
+  }
+}
+
 TEST_P(Gemm, BigInnerDimension) {
   check({3, 3, 100'000}, {}, both_orders, default_plan);
   check({35, 33, 2503}, both_terms, {all_row_major});
@@ -177,7 +180,7 @@ using GemmPlans = Gemm;
 
 TEST_P(GemmPlans, CallerSetBlocksAndSplits) {
   std::vector<Plan> plans;
-  for (const Strategy strategy : {Strategy::tiled, Strategy::direct}) {
+  for (const Strategy strategy : {Strategy::tiled, Strategy::direct, Strategy::split}) {
     plans.insert(plans.end(), {{.strategy = strategy, .blocks = 1, .splits = 1},
                                {.strategy = strategy, .blocks = 3, .splits = 2},
                                {.strategy = strategy, .blocks = 67, .splits = 7}});
@@ -186,6 +189,41 @@ TEST_P(GemmPlans, CallerSetBlocksAndSplits) {
   check({9, 5, 3}, {}, {all_different}, plans);
   check({9, 5, 1031}, {}, {all_column_major}, plans);
   check({67, 1, 1031}, both_terms, both_orders, {{.strategy = Strategy::rows, .blocks = 3, .splits = 3}});
+}
+
+TEST_P(GemmPlans, TwoTallOperandsOfEveryWidth) {
+  // a is the transpose of a tall matrix, so these have both tall operands row-major, both column-major, and neither.
+  const std::vector<Layouts> mixes{
+      {column_major, row_major, row_major}, {row_major, column_major, column_major}, all_different};
+  for (const Sizes sizes : {Sizes{1, 2, 333},
+                            {4, 4, 332},
+                            {3, 8, 333},
+                            {16, 5, 332},
+                            {17, 32, 333},
+                            {64, 40, 200},
+                            {2, 133, 199},
+                            {132, 68, 132}}) {
+    check(sizes, both_terms, mixes,
+          {{.strategy = Strategy::split, .splits = 1}, {.strategy = Strategy::split, .splits = 3}});
+  }
+  check({12, 20, 132}, {}, layout_mixes(), {{.strategy = Strategy::split}});
+}
+
+TEST_P(GemmPlans, AMatrixTimesItsOwnTransposeAndThatOfItsFirstRows) {
+  const Array values = random({9, 1031});
+  const Placed a = input(values, column_major);
+  for (const Index columns : {9, 5}) {
+    const Operand b{type, a.data, {1031, columns}, {9, 1}};
+    const Array b_values = tabulated(type, b.shape, [&](Index i) { return values(i % columns, i / columns); });
+    const Placed c = output({9, columns});
+    call::gemm(session, a, b, c, {}, {.strategy = Strategy::split});
+    EXPECT_TRUE(matches(c.read(), reference::gemm(values, b_values, {}, {})));
+  }
+}
+
+TEST_P(GemmPlans, ALongInnerDimensionIsSplitUnasked) {
+  check({8, 8, 20'000}, {}, {{column_major, row_major, row_major}}, default_plan);
+  EXPECT_EQ(session.last_plan().strategy, Strategy::split);
 }
 
 TEST_P(GemmPlans, RefusesTheVendorForMatricesWithoutAUnitStride) {

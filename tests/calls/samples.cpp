@@ -1,6 +1,8 @@
 #include "calls/samples.hpp"
 
 #include "calls/calls.hpp"
+#include "calls/gram_calls.hpp"
+#include "calls/ragged_calls.hpp"
 #include "calls/user_calls.hpp"
 
 namespace suite {
@@ -46,6 +48,44 @@ void run_gemm(const Session& session, const Operands& x, const Plan& plan) {
   call::gemm(session, x[0], x[1], x[2], {}, plan);
 }
 
+void run_gram(const Session& session, const Operands& x, const Plan& plan) {
+  call::gram(session, x[0], x[1], {}, plan);
+}
+
+void run_weighted_gram(const Session& session, const Operands& x, const Plan& plan) {
+  call::weighted_gram(session, x[0], x[1], x[2], {}, plan);
+}
+
+void run_covariance(const Session& session, const Operands& x, const Plan& plan) {
+  call::covariance(session, x[0], x[1], 1, plan);
+}
+
+void run_correlation(const Session& session, const Operands& x, const Plan& plan) {
+  call::correlation(session, x[0], x[1], plan);
+}
+
+void run_segment_sums(const Session& session, const Operands& x, const Plan& plan) {
+  call::segment_reduce(session, x[0], x[1], x[2], Reduction::sum, plan);
+}
+
+void run_group_means(const Session& session, const Operands& x, const Plan& plan) {
+  call::group_reduce(session, x[0], x[1], x[2], Reduction::mean, plan);
+}
+
+Type integer_as_wide_as(Type type) { return type == Type::f32 ? Type::i32 : Type::i64; }
+
+// Segments grow from empty to thousands of rows.
+void make_offsets(std::vector<Array>& x) {
+  const Index rows = x[0].shape[0];
+  const Index segments = x[2].shape[0];
+  x[1] = tabulated(integer_as_wide_as(x[0].type), x[1].shape,
+                   [&](Index i) { return rows * i * i * i / (segments * segments * segments); });
+}
+
+void make_labels(std::vector<Array>& x) {
+  x[1] = tabulated(integer_as_wide_as(x[0].type), x[1].shape, [&](Index i) { return i * i / 7 % x[2].shape[0]; });
+}
+
 }  // namespace
 
 const std::vector<Sample>& samples() {
@@ -55,16 +95,28 @@ const std::vector<Sample>& samples() {
       {"add", {{41, 43}, {41, 43}, {41, 43}}, run_add},
       {"axpy", {{5003}, {5003}}, run_axpy},
       {"map", {{5003}, {5003}}, run_map},
-      {"reduce", {{150'001}, {}}, run_sum},
-      {"reduce", {{70'001}, {}}, run_variance},
+      {"reduce", {{150'001}, {}}, run_sum, {any_shape}},
+      {"reduce", {{70'001}, {}}, run_variance, {any_shape}},
       {"dot", {{70'001}, {70'001}, {}}, run_dot},
-      {"norm", {{70'001}, {}}, run_norm},
+      {"norm", {{70'001}, {}}, run_norm, {any_shape}},
       {"row_distance", {{67, 41}, {67, 41}, {67}}, run_row_distance},
       {"row_distance", {{2, 70'001}, {70'001}, {2}}, run_row_distance},
-      {"reduce_axis", {{20'011, 7}, {7}}, run_column_sums},
+      {"reduce_axis", {{20'011, 7}, {7}}, run_column_sums, {1}},
       {"gemm", {{131, 67}, {67, 71}, {131, 71}}, run_gemm},
       {"gemm", {{3, 20'011}, {20'011, 3}, {3, 3}}, run_gemm},
       {"gemm", {{67, 301}, {301, 1}, {67, 1}}, run_gemm},
+      {"gram", {{20'011, 5}, {5, 5}}, run_gram, {1}},
+      {"gram", {{2053, 37}, {2053}, {37, 37}}, run_weighted_gram},
+      {"covariance", {{10'007, 13}, {13, 13}}, run_covariance, {1}},
+      {"correlation", {{301, 7}, {7, 7}}, run_correlation, {1}},
+      {"segment_reduce",
+       {{70'001}, {68}, {67}},
+       run_segment_sums,
+       {any_shape, any_shape},
+       make_offsets,
+       Strategy::tiled},
+      {"segment_reduce", {{5003, 9}, {42}, {41, 9}}, run_segment_sums, {1, any_shape}, make_offsets, Strategy::tiled},
+      {"group_reduce", {{20'011, 3}, {20'011}, {11, 3}}, run_group_means, {0, 0, 1}, make_labels, Strategy::tiled},
   };
   return all;
 }

@@ -2,6 +2,7 @@
 
 #include <gridstride/gridstride.hpp>
 
+#include "calls/user_operations.hpp"
 #include "support/kokkos_bridge.hpp"
 
 namespace suite::call {
@@ -60,31 +61,6 @@ struct ScaledCityblock {
   template <class V>
   GRIDSTRIDE_FUNCTION V finish(V sum) const {
     return sum * V(factor);
-  }
-};
-
-template <class V>
-struct Moments {
-  V mass;
-  V moment;
-};
-
-struct Centroid {
-  template <class V>
-  GRIDSTRIDE_FUNCTION Moments<V> identity() const {
-    return {V(0), V(0)};
-  }
-  template <class V>
-  GRIDSTRIDE_FUNCTION Moments<V> step(Moments<V> sums, V x, Index position) const {
-    return {sums.mass + x, sums.moment + x * V(position)};
-  }
-  template <class V>
-  GRIDSTRIDE_FUNCTION Moments<V> merge(Moments<V> x, Moments<V> y) const {
-    return {x.mass + y.mass, x.moment + y.moment};
-  }
-  template <class V>
-  GRIDSTRIDE_FUNCTION V finish(Moments<V> sums) const {
-    return sums.moment / sums.mass;
   }
 };
 

@@ -40,4 +40,10 @@ Array transposed(const Array& matrix) {
   return tabulated(matrix.type, {matrix.shape[1], rows}, [&](Index i) { return matrix(i % rows, i / rows); });
 }
 
+Array rows_of(const Array& array, const std::vector<Index>& rows) {
+  const Index columns = array.shape.size() == 1 ? 1 : array.shape[1];
+  return tabulated(array.type, {static_cast<Index>(rows.size()), columns},
+                   [&](Index i) { return array.values[rows[i / columns] * columns + i % columns]; });
+}
+
 }  // namespace suite

@@ -64,5 +64,7 @@ Array tabulated(Type type, const Shape& shape, const F& value_at) {
 }
 
 Array transposed(const Array& matrix);
+// The listed rows of a matrix, or elements of a vector, as a matrix.
+Array rows_of(const Array& array, const std::vector<Index>& rows);
 
 }  // namespace suite

@@ -24,6 +24,10 @@ Array BackendTest::random(const Shape& shape) {
   return tabulated(type, shape, [&](Index) { return scale * static_cast<std::int64_t>(engine_()); });
 }
 
+Array BackendTest::whole(const Shape& shape, Index low, Index high) {
+  return tabulated(type, shape, [&](Index) { return low + static_cast<Index>(engine_() % (high - low + 1)); });
+}
+
 Array BackendTest::constant(const Shape& shape, Real value) const {
   return {type, shape, std::vector<Real>(element_count(shape), rounded(type, value))};
 }

@@ -35,6 +35,8 @@ class BackendTest : public testing::TestWithParam<Target> {
  public:
   // Uniform in [-1, 1). Integers use most of their bits, yet a sum of millions fits in 64.
   Array random(const Shape& shape);
+  // Whole numbers from `low` to `high`.
+  Array whole(const Shape& shape, Index low, Index high);
   Array constant(const Shape& shape, Real value) const;
   Array array(const Shape& shape, const std::vector<Real>& values) const;
 

@@ -65,6 +65,12 @@ UnmanagedView<Data, Exec> view(const gridstride::Context<Exec>& /*context*/, con
   return View(reinterpret_cast<typename View::pointer_type>(operand.data), layout);
 }
 
+// Calls f with the View of a vector of i32 or i64.
+template <class Exec, class F>
+void with_integers(const gridstride::Context<Exec>& context, const Operand& operand, const F& f) {
+  operand.type == Type::i32 ? f(view<std::int32_t*>(context, operand)) : f(view<std::int64_t*>(context, operand));
+}
+
 // The rank-0 View of the T that starts where the operand does.
 template <class T, class Exec>
 UnmanagedView<T, Exec, Kokkos::LayoutRight> scalar_view(const gridstride::Context<Exec>& /*context*/,

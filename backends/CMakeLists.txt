@@ -13,7 +13,8 @@ gridstride_compile_options(gridstride)
 
 # Compiles the built-in operations for one execution space.
 function(gridstride_precompile name space)
-  set(sources axis gemm gram labels moments row_distance segments stream)
+  set(sources axis distances gemm gram labels moments pair_reduce paths row_angles row_distance segments semiring_rows semirings
+    stream weighted_distances weighted_rows)
   list(TRANSFORM sources REPLACE "(.+)" "common/src/\\1.cpp")
   add_library(${name} OBJECT ${sources})
   target_compile_definitions(${name} PRIVATE GRIDSTRIDE_SPACE=${space})

@@ -8,11 +8,19 @@ endif()
 add_library(gridstride_native OBJECT
   src/architecture.cu
   src/axis.cu
+  src/distances.cu
   src/gemm.cu
   src/gram.cu
+  src/pair_reduce.cu
+  src/paths.cu
+  src/row_angles.cu
   src/row_distance.cu
   src/segments.cu
+  src/semiring_rows.cu
+  src/semirings.cu
   src/sort.cu
-  src/stream.cu)
+  src/stream.cu
+  src/weighted_distances.cu
+  src/weighted_rows.cu)
 target_include_directories(gridstride_native PRIVATE include ../core/include)
 gridstride_compile_options(gridstride_native)

@@ -8,11 +8,11 @@ namespace {
 // Stands for the pool wherever the order of a sum is at stake, which must not depend on the thread count.
 constexpr Index nominal_cpu_threads = 32;
 
-/// Shrinks the CPU's tile until every thread has several. An entry's sum does not depend on the tile it lies in.
+/// Shrinks the CPU's tile until every thread has several. A stored entry does not depend on the tile it lies in.
 void choose_cpu_tile(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan) {
   Index rows = tile.rows;
   Index columns = tile.columns;
-  const Index wanted = 4 * Index{request.device.multiprocessors};
+  const Index wanted = 4 * (shape.reduces ? nominal_cpu_threads : Index{request.device.multiprocessors});
   while (ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns) < wanted &&
          rows * columns > 4 * Index{tile.micro_rows} * tile.micro_columns) {
     Index& larger = rows >= columns ? rows : columns;
@@ -29,6 +29,37 @@ void choose_cpu_tile(const Request& request, const PairsShape& shape, const Tile
   }
   plan.tile_rows = round_up(plan.tile_rows, tile.micro_rows);
   plan.tile_columns = round_up(plan.tile_columns, tile.micro_columns);
+}
+
+void settle_blocks(const Device& device, const TileShape& tile, Index units, Plan& plan) {
+  const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
+  settle(plan.blocks, blocks_for(tile.persistent ? std::min(units, resident) : units));
+  if (tile.persistent) plan.blocks = std::min(plan.blocks, units);
+}
+
+/// With too few tiles to fill the machine, blocks share the inner dimension.
+void deal_tiles(const Device& device, const PairsShape& shape, const TileShape& tile, PairsTiling& tiling, Plan& plan) {
+  const Index spare = device.is_gpu ? Index{device.multiprocessors} * tile.blocks_per_multiprocessor / tiling.tiles()
+                                    : nominal_cpu_threads / ceil_div(shape.rows * shape.columns, 2048);
+  settle(plan.splits, std::max<Index>(std::min(spare, shape.depth / (device.is_gpu ? 128 : 1024)), 1));
+  tiling.split_steps = ceil_div(tiling.steps, plan.splits);
+  tiling.splits = plan.splits = ceil_div(tiling.steps, tiling.split_steps);
+  tiling.units = tiling.tiles() * tiling.splits;
+  settle_blocks(device, tile, tiling.units, plan);
+}
+
+/// Blocks share a row's columns, in just enough groups to balance the load.
+void deal_groups(const Device& device, const TileShape& tile, PairsTiling& tiling, Plan& plan) {
+  const Index wanted =
+      device.is_gpu ? 16 * Index{device.multiprocessors} * tile.blocks_per_multiprocessor : 8 * nominal_cpu_threads;
+  constexpr Index most_groups = 512;
+  settle(plan.splits, std::min(ceil_div(wanted, tiling.row_tiles), most_groups));
+  tiling.groups = plan.splits = std::min(plan.splits, tiling.column_tiles);
+  tiling.splits = 1;
+  tiling.split_steps = tiling.steps;
+  settle_blocks(device, tile, tiling.row_tiles * tiling.groups, plan);
+  tiling.period = round_up(tiling.row_tiles * tiling.groups, plan.blocks);
+  tiling.units = tiling.period * ceil_div(tiling.column_tiles, tiling.groups);
 }
 
 }  // namespace
@@ -61,21 +92,18 @@ PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const Ti
                      0,
                      0,
                      0,
+                     0,
+                     0,
+                     0,
                      0};
   tiling.depth = device.is_gpu ? tile.depth : static_cast<int>(std::clamp<Index>(shape.depth, 1, tile.depth));
   tiling.steps = std::max<Index>(ceil_div(shape.depth, tiling.depth), 1);
 
-  // Too few tiles to fill the machine: blocks share the inner dimension.
-  const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
-  const Index spare =
-      device.is_gpu ? resident / tiling.tiles() : nominal_cpu_threads / ceil_div(shape.rows * shape.columns, 2048);
-  settle(plan.splits, std::max<Index>(std::min(spare, shape.depth / (device.is_gpu ? 128 : 1024)), 1));
-  tiling.split_steps = ceil_div(tiling.steps, plan.splits);
-  tiling.splits = plan.splits = ceil_div(tiling.steps, tiling.split_steps);
-
-  const Index units = tiling.tiles() * tiling.splits;
-  settle(plan.blocks, blocks_for(tile.persistent ? std::min(units, resident) : units));
-  if (tile.persistent) plan.blocks = std::min(plan.blocks, units);
+  if (shape.reduces) {
+    deal_groups(device, tile, tiling, plan);
+  } else {
+    deal_tiles(device, shape, tile, tiling, plan);
+  }
   plan.items = tile.micro_rows * tile.micro_columns;
   plan.lanes = 0;
   return tiling;

@@ -1,4 +1,5 @@
 #include <gridstride/native/rows.cuh>
+#include <gridstride/ops/row_metric_problems.hpp>
 
 #include "precompile.cuh"
 

@@ -1,4 +1,5 @@
 #include <gridstride/backends/rows.hpp>
+#include <gridstride/ops/row_metric_problems.hpp>
 
 #include "precompile.hpp"
 

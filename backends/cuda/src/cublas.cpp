@@ -54,7 +54,9 @@ bool multiply_by_cublas(const Call<Kokkos::Cuda>& call, ProductProblem<Dot, T> p
   const bool forced = call.plan == Plan{.variant = Variant::vendor};
   if (!forced && (call.plan != Plan{} || ours != Strategy::tiled)) return false;
 
-  auto& [op, a, b, sink] = problem;
+  auto& a = problem.a;
+  auto& b = problem.b;
+  auto& sink = problem.sink;
   if (const auto c = blas_layout(sink.out); c && c->operation == CUBLAS_OP_T) {
     std::swap(a, b);
     sink.out = sink.out.transposed();

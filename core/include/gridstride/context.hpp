@@ -16,6 +16,8 @@ namespace detail {
 
 /// Zeroed words in device memory through which the blocks of a launch count themselves. Kernels leave them zeroed.
 inline constexpr int ticket_count = 8192;
+/// Words after the tickets, which a kernel sets to the latest stamp to tell later ones of something.
+inline constexpr int flag_count = 4;
 
 struct ContextState {
   Device device;
@@ -23,6 +25,7 @@ struct ContextState {
   unsigned* tickets;
   std::shared_ptr<void> ticket_memory;
   std::shared_ptr<void> vendor_handle = {};
+  unsigned stamp = 0;
   int native_architecture = 0;
   Plan last_plan = {};
 };
@@ -44,7 +47,7 @@ class Context {
       return std::shared_ptr<void>(view, view->data());
     };
     auto tickets = std::make_shared<Kokkos::View<unsigned*, memory_space>>(
-        Kokkos::view_alloc(exec, "gridstride::tickets"), detail::ticket_count);
+        Kokkos::view_alloc(exec, "gridstride::tickets"), detail::ticket_count + detail::flag_count);
     state_ = std::make_unique<detail::ContextState>(
         detail::ContextState{detail::describe_device(exec), detail::Workspace(allocate), tickets->data(), tickets});
   }

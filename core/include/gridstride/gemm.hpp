@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gridstride/detail/run.hpp>
-#include <gridstride/ops/pairs_problems.hpp>
+#include <gridstride/ops/semiring_problems.hpp>
 #include <gridstride/views.hpp>
 
 namespace gridstride {
@@ -12,6 +12,10 @@ namespace gridstride {
 struct Scaling {
   double alpha = 1;
   double beta = 0;
+};
+
+struct SemiringOptions {
+  bool accumulate = false;  ///< Merge the product into c, instead of replacing it.
 };
 
 namespace detail {
@@ -37,6 +41,19 @@ requires Real<ValueOf<A>> && Holding<B, 2, ValueOf<A>> && Holding<C, 2, ValueOf<
 void gemm(Context<Exec>& context, const A& a, const B& b, const C& c, const Scaling& scaling = {},
           const Plan& plan = {}) {
   detail::run_product<Exec>({"gemm", context, plan}, a, b, c, Dot{}, scaling);
+}
+
+/// c(i, j) = the semiring's sum over k of its products of a(i, k) and b(k, j): MinPlus, MaxPlus, MaxMin or a user's
+/// own.
+template <class Exec, MatrixFor<Exec> A, MatrixFor<Exec> B, OutputFor<Exec> C, class Op>
+requires Holding<B, 2, ValueOf<A>> && Holding<C, 2, ValueOf<A>> &&
+    (!std::same_as<Op, Scaling>)void gemm(Context<Exec>& context, const A& a, const B& b, const C& c,
+                                          const Op& semiring, const SemiringOptions& options = {},
+                                          const Plan& plan = {}) {
+  static_assert(PairOperation<Op, ValueOf<A>>, GRIDSTRIDE_PAIR_OPERATION_HELP);
+  if constexpr (PairOperation<Op, ValueOf<A>>) {
+    detail::run_product<Exec>({"gemm", context, plan}, a, b, c, semiring, {1, options.accumulate ? 1.0 : 0.0});
+  }
 }
 
 }  // namespace gridstride

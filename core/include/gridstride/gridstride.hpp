@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gridstride/backends/cuda/kernels.hpp>
+#include <gridstride/backends/distances.hpp>
 #include <gridstride/backends/product.hpp>
 #include <gridstride/backends/rows.hpp>
 #include <gridstride/backends/segments.hpp>
@@ -9,5 +10,7 @@
 #include <gridstride/gemm.hpp>
 #include <gridstride/gram.hpp>
 #include <gridstride/map.hpp>
+#include <gridstride/pairwise.hpp>
 #include <gridstride/rows.hpp>
 #include <gridstride/segments.hpp>
+#include <gridstride/shortest_paths.hpp>

@@ -1,18 +1,15 @@
 // One result for each row or column of a matrix.
 #pragma once
 
-#include <gridstride/detail/run.hpp>
-#include <gridstride/ops/rows_problems.hpp>
-#include <gridstride/views.hpp>
+#include <gridstride/metrics.hpp>
 
 namespace gridstride {
 
 /// out(r) = the distance between row r of a and row r of b, or b itself if that is a vector.
-template <class Exec, MatrixFor<Exec> A, ViewFor<Exec> B, OutputFor<Exec> Out, Metric<ValueOf<A>> Op>
+template <class Exec, MatrixFor<Exec> A, ViewFor<Exec> B, OutputFor<Exec> Out, class Op>
 requires(Holding<B, 2, ValueOf<A>> || Holding<B, 1, ValueOf<A>>) &&
-    Holding<Out, 1, ResultOf<Op, ValueOf<A>>> void row_distance(Context<Exec>& context, const A& a, const B& b,
-                                                                const Out& out, const Op& metric,
-                                                                const Plan& plan = {}) {
+    (Out::rank() == 1) void row_distance(Context<Exec>& context, const A& a, const B& b, const Out& out,
+                                         const Op& metric, const Plan& plan = {}) {
   using namespace detail;  // NOLINT(google-build-using-namespace)
   const Call<Exec> call{"row_distance", context, plan};
   const auto left = input_of(a);
@@ -25,7 +22,15 @@ requires(Holding<B, 2, ValueOf<A>> || Holding<B, 1, ValueOf<A>>) &&
   }
   require_shape(call.name, argument("out", out), {left.rows}, {argument("a", a)});
   require_apart(call.name, argument("out", out), {argument("a", a), argument("b", b)});
-  run(call, RowsProblem<Op, ValueOf<A>, 2>{Fold<Op, ValueOf<A>>(metric), left, right, line_of(out)});
+  using T = ValueOf<A>;
+  using Plain = typename Unweighted<Op>::type;
+  static_assert(Metric<Plain, T>, GRIDSTRIDE_PAIR_OPERATION_HELP);
+  if constexpr (Metric<Plain, T>) {
+    static_assert(std::same_as<ValueOf<Out>, ResultOf<Plain, T>>, "gridstride: out must have the metric's result type");
+    with_metric<T>(call, metric, argument("a", a), argument("out", out), [&]<class Runs>(const Runs& op) {
+      run(call, RowPairsProblem<Runs, T>{Fold<Runs, T>(op), left, right, line_of(out)});
+    });
+  }
 }
 
 /// Reduces over one axis, as NumPy does: axis 0 gives a result for each column, axis 1 for each row.

@@ -168,6 +168,15 @@ GRIDSTRIDE_FUNCTION int take_number(int* counter) {  // NOLINT(readability-non-c
 #endif
 }
 
+/// Whether the condition holds in all threads of the warp, all of which call it.
+GRIDSTRIDE_FUNCTION bool all_in_warp(bool condition) {
+#if defined(__CUDA_ARCH__)
+  return __all_sync(~0U, condition);
+#else
+  return condition;
+#endif
+}
+
 /// The value of the thread `distance` places further on in the warp. All threads of the warp call it.
 template <class T>
 GRIDSTRIDE_FUNCTION T shuffle_down(T value, [[maybe_unused]] int distance) {

@@ -7,7 +7,7 @@
 
 #include <gridstride/engines/launch.hpp>
 #include <gridstride/thread/direct.hpp>
-#include <gridstride/thread/tiles.hpp>
+#include <gridstride/thread/staged_tile.hpp>
 
 namespace gridstride::detail {
 
@@ -75,11 +75,18 @@ struct TiledKernel : KernelTraits<tile_threads<Tile>, Tile::min_blocks, typename
     const int pitch = totals_pitch<Tile>(T::Walk::gpu ? Tile::columns : job.tiling.columns);
     auto* scratch = team.template scratch<Element>(scratch_size<T::Walk::gpu>(job.tiling));
     Element* totals = T::Walk::gpu ? job.totals + team.block() * job.tiling.rows * pitch : scratch;
-    for (Index index = team.block(); index < job.tiling.tiles() * job.tiling.splits; index += team.blocks()) {
+    for (Index index = team.block(); index < job.tiling.units; index += team.blocks()) {
       const Unit unit = unit_of(job, index);
+      if (!unit.wanted) continue;
       if constexpr (T::Walk::gpu) {
         StagedTile<Tile, Element>(opaque(team.rank()))
             .template multiply<Tile::stages>(team, job, job.problem.op, unit, scratch, totals);
+      } else if constexpr (Real<Element> && requires { job.problem.op.relaxed(); }) {
+        if (job.packed.watch.saw(Seen::unusual)) {
+          multiply_in_cache(team, job, job.problem.op, unit, totals, pitch);
+        } else {
+          multiply_in_cache(team, job, job.problem.op.relaxed(), unit, totals, pitch);
+        }
       } else {
         multiply_in_cache(team, job, job.problem.op, unit, totals, pitch);
       }
@@ -130,9 +137,11 @@ void launch_portable(const Exec& exec, const TiledJob<Problem, Tile>& job, Plan&
   const std::size_t scratch = Kernel::template scratch_size<Tuning::Walk::gpu>(job.tiling) * element_bytes;
   plan.scratch_bytes =
       launch_teams<Tuning>(exec, "gridstride::pairs::tiled", plan.blocks, plan.threads, scratch, Kernel{{}, job});
-  if (plan.splits == 1) return;
-  launch_teams<Tuning>(exec, "gridstride::pairs::merge", blocks_for(merge_units(job)), threads, 0,
-                       MergeSplitsKernel<TiledJob<Problem, Tile>>{{}, job});
+  if constexpr (!Reducing<decltype(job.problem.sink)>) {
+    if (job.tiling.splits == 1) return;
+    launch_teams<Tuning>(exec, "gridstride::pairs::merge", blocks_for(merge_units(job)), threads, 0,
+                         MergeSplitsKernel<TiledJob<Problem, Tile>>{{}, job});
+  }
 }
 
 template <class Tuning, class Exec, class Problem>

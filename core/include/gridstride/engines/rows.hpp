@@ -11,7 +11,7 @@
 namespace gridstride::detail {
 
 template <class Problem>
-struct AlongKernel : KernelTraits<max_rows_threads, 2> {
+struct AlongKernel : KernelTraits<max_rows_threads, rows_min_blocks<Problem>> {
   RowsJob<Problem> job;
 
   template <Team T>
@@ -26,7 +26,7 @@ struct AlongKernel : KernelTraits<max_rows_threads, 2> {
 };
 
 template <class Problem>
-struct ShortRowsKernel : KernelTraits<max_rows_threads, 2> {
+struct ShortRowsKernel : KernelTraits<max_rows_threads, rows_min_blocks<Problem>> {
   RowsJob<Problem> job;
 
   template <Team T>

@@ -1,8 +1,10 @@
-// The built-in distances, with SciPy's names and values.
+// The built-in distances, with SciPy's names and values. `Dot` is the inner product.
 #pragma once
 
-#include <gridstride/ops/merges.hpp>
-#include <gridstride/ops/scaled_squares.hpp>
+#include <gridstride/base/exponentials.hpp>
+#include <gridstride/ops/angles.hpp>
+#include <gridstride/ops/reductions.hpp>
+#include <gridstride/ops/usual_values.hpp>
 
 namespace gridstride {
 
@@ -12,6 +14,18 @@ struct SqEuclidean : MergeBySum {
     return gridstride::fma(a - b, a - b, sum);
   }
   GRIDSTRIDE_FUNCTION detail::ScaledSquares<false> careful() const { return {}; }
+
+  /// Differences of such values have squares well inside the normal range.
+  template <Real T>
+  static constexpr detail::UsualValues<T> usual() {
+    constexpr T most = sizeof(T) == 4 ? 0x1p45 : 0x1p480;
+    return {-most, most, T(sizeof(T) == 4 ? 0x1p-35 : 0x1p-440)};
+  }
+  template <Real T>
+  GRIDSTRIDE_FUNCTION bool suspect(T sum) const {
+    return sum < T(sizeof(T) == 4 ? 0x1p-100 : 0x1p-900) || sum == highest<T>;
+  }
+  GRIDSTRIDE_FUNCTION double power() const { return 2; }
 };
 
 struct Euclidean : SqEuclidean {
@@ -22,4 +36,192 @@ struct Euclidean : SqEuclidean {
   GRIDSTRIDE_FUNCTION detail::ScaledSquares<true> careful() const { return {}; }
 };
 
+struct Cityblock : MergeBySum {
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const {
+    return sum + gridstride::abs(a - b);
+  }
+  GRIDSTRIDE_FUNCTION double power() const { return 1; }
+};
+
+struct Chebyshev : MergeByMax {
+  template <class V>
+  GRIDSTRIDE_FUNCTION V identity() const {
+    return V(0);
+  }
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V most, V a, V b) const {
+    return merge(most, gridstride::abs(a - b));
+  }
+  GRIDSTRIDE_FUNCTION double power() const { return highest<double>; }
+
+  template <Real T>
+  static constexpr detail::UsualValues<T> usual() {
+    return {-detail::largest_finite<T>, detail::largest_finite<T>, 0};
+  }
+  struct Relaxed;
+  GRIDSTRIDE_FUNCTION Relaxed relaxed() const;
+};
+
+struct Chebyshev::Relaxed : Chebyshev {
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V most, V a, V b) const {
+    return detail::relaxed_max(most, gridstride::abs(a - b));
+  }
+};
+GRIDSTRIDE_FUNCTION Chebyshev::Relaxed Chebyshev::relaxed() const { return {}; }
+
+namespace detail {
+
+/// The Minkowski distance as the largest difference times the norm of the differences over it, which stays in range.
+struct ScaledPowers {
+  struct Sum {
+    double largest;
+    double powers;
+  };
+  double p;
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION Sum identity() const {
+    return {0, 0};
+  }
+  GRIDSTRIDE_FUNCTION Sum step(Sum sum, double a, double b) const { return merge(sum, {gridstride::abs(a - b), 1}); }
+  GRIDSTRIDE_FUNCTION Sum merge(Sum x, Sum y) const {
+    const Sum high = x.largest < y.largest ? y : x;
+    const Sum low = x.largest < y.largest ? x : y;
+    // A ratio too small for a double still counts when p is small, so it is taken from the logarithms.
+    const double share = gridstride::exp2(p * (gridstride::log2(low.largest) - gridstride::log2(high.largest)));
+    return {gridstride::max(x.largest, y.largest),
+            high.powers + low.powers * (low.largest == high.largest ? 1 : share)};
+  }
+  GRIDSTRIDE_FUNCTION double finish(Sum sum) const {
+    if (sum.largest == 0) return 0;
+    const double root = gridstride::pow(sum.powers, 0.5 / p);
+    return sum.largest * root * root;
+  }
+};
+
+}  // namespace detail
+
+/// The p-th root of the sum of the differences' p-th powers, for any p > 0, infinity included.
+struct Minkowski {
+  double p = 2;
+
+  static constexpr bool costly = true;
+  static constexpr bool always_careful = true;
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION V identity() const {
+    return V(0);
+  }
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const {
+    return sum + gridstride::pow(gridstride::abs(a - b), V(p));
+  }
+  template <class V>
+  GRIDSTRIDE_FUNCTION V merge(V x, V y) const {
+    return x + y;
+  }
+  template <class V>
+  GRIDSTRIDE_FUNCTION V finish(V sum) const {
+    return gridstride::pow(sum, V(1 / p));
+  }
+
+  GRIDSTRIDE_FUNCTION detail::ScaledPowers careful() const { return {p}; }
+  /// A power's error grows with its exponent, and for p < 1 the root magnifies it past what a float can afford.
+  template <Real T>
+  GRIDSTRIDE_FUNCTION bool suspect(T sum) const {
+    const T limit = sizeof(T) == 8 ? 900 : p < 1 ? -1 : p < 2 ? 50 : 100;
+    return !is_nan(sum) && !(gridstride::abs(gridstride::log2(sum)) <= limit && T(p) < highest<T>);
+  }
+  GRIDSTRIDE_FUNCTION double power() const { return p; }
+};
+
+/// The sum of |a - b| / (|a| + |b|), where 0 / 0 counts as 0.
+struct Canberra : MergeBySum {
+  static constexpr bool costly = true;
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const {
+    // Large values are halved, or the denominator could overflow.
+    const V large(detail::largest_finite<Scalar<V>> / 2);
+    const V scale = gridstride::select(gridstride::abs(a) > large || gridstride::abs(b) > large, V(0.5), V(1));
+    const V size = gridstride::abs(a * scale) + gridstride::abs(b * scale);
+    return sum + gridstride::abs(a * scale - b * scale) / gridstride::select(size == V(0), V(1), size);
+  }
+};
+
+/// The share of the columns that differ.
+struct Hamming : MergeBySum {
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V count, V a, V b) const {
+    return gridstride::select(a != b, count + V(1), count);
+  }
+  template <class V>
+  GRIDSTRIDE_FUNCTION V finish(V count, Index columns) const {
+    return count / V(columns);
+  }
+};
+
+/// A metric of the Minkowski family, whose `power` is p.
+template <class Op>
+concept Weighable = requires(const Op& op) {
+  op.power();
+};
+
+namespace detail {
+
+/// Weighs column k by scaling its difference by scales[k], the p-th root of the weight.
+template <class Op>
+struct ScaledColumns {
+  template <class T>
+  using Work = Widened<T>;
+  static constexpr bool always_careful = std::same_as<Op, Minkowski>;
+  static constexpr bool costly = true;
+  Op op;
+  const double* scales;
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION auto identity() const {
+    return op.template identity<V>();
+  }
+  template <class State, class V>
+  GRIDSTRIDE_FUNCTION State step(State state, V a, V b, Index column) const {
+    return op.step(state, (a - b) * V(scales[column]), V(0));
+  }
+  template <class State>
+  GRIDSTRIDE_FUNCTION State merge(State x, State y) const {
+    return op.merge(x, y);
+  }
+  template <class State>
+  GRIDSTRIDE_FUNCTION auto finish(State state) const {
+    return op.finish(state);
+  }
+
+  GRIDSTRIDE_FUNCTION auto careful() const {
+    return ScaledColumns<decltype(safe_form<double>(op))>{safe_form<double>(op), scales};
+  }
+  /// A difference can overflow although its weighted form would not, and a scale need not fit a float.
+  template <Real T>
+  GRIDSTRIDE_FUNCTION bool suspect(T state) const {
+    if constexpr (requires { op.suspect(state); }) {
+      if (op.suspect(state)) return true;
+    }
+    return !(state < highest<T>);
+  }
+};
+
+/// The cosine distance of rows of unit length.
+struct HalfChord : MergeBySum {
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const {
+    return SqEuclidean{}.step(sum, a, b);
+  }
+  template <class V>
+  GRIDSTRIDE_FUNCTION V finish(V sum, Index columns) const {
+    return columns == 0 ? V(not_a_number<Scalar<V>>) : gridstride::min(sum * V(0.5), V(2));
+  }
+};
+
+}  // namespace detail
 }  // namespace gridstride

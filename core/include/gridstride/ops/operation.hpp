@@ -70,7 +70,7 @@ GRIDSTRIDE_FUNCTION auto finish(const Op& op, const State& state, [[maybe_unused
 /// unless the operation says otherwise.
 template <class T, class Op>
 GRIDSTRIDE_FUNCTION auto safe_form(const Op& op) {
-  if constexpr (requires { op.careful(); } && (std::same_as<T, double> || requires { Op::always_careful; })) {
+  if constexpr (requires { op.careful(); } && (std::same_as<T, double> || requires { requires Op::always_careful; })) {
     return op.careful();
   } else {
     return op;
@@ -109,6 +109,16 @@ concept Reduction = detail::OperationOn<Op, detail::Work<Op, T>, detail::Work<Op
 /// An operation over pairs of elements of type T.
 template <class Op, class T>
 concept Metric = detail::OperationOn<Op, detail::Work<Op, T>, detail::Work<Op, T>, detail::Work<Op, T>>;
+
+/// An operation that the pairs engine can run on T: its state is one value, and it works on vectors too.
+template <class Op, class T>
+concept PairOperation = detail::OperationOn<Op, T, T, T> && std::same_as<detail::StateOf<Op, T>, T> &&
+    std::same_as<detail::StateOf<Op, Simd<T, 16 / sizeof(T)>>, Simd<T, 16 / sizeof(T)>> &&
+    detail::OperationOn<Op, Simd<T, 16 / sizeof(T)>, Simd<T, 16 / sizeof(T)>, Simd<T, 16 / sizeof(T)>>;
+
+#define GRIDSTRIDE_PAIR_OPERATION_HELP                                                                     \
+  "gridstride: a metric or semiring needs four const member templates over a value type V: V identity(), " \
+  "V step(V state, V a, V b), V merge(V, V) and V finish(V)"
 
 /// What reducing elements of type T with Op gives.
 template <class Op, class T>

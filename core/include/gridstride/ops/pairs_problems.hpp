@@ -1,6 +1,7 @@
 // What the pairs engine is asked to do: hand op over k of (a[i, k], b[j, k]), for all i and j, to a sink.
 #pragma once
 
+#include <gridstride/ops/angles.hpp>
 #include <gridstride/ops/rows_problems.hpp>
 #include <gridstride/ops/stream_problems.hpp>
 
@@ -14,6 +15,8 @@ struct PairsProblem {
   Matrix<const T> a;
   Matrix<const T> b;
   Sink sink;
+  const RowFrame* a_frames = nullptr;  // If set, packing puts each row through its frame.
+  const RowFrame* b_frames = nullptr;
 };
 
 /// How a new entry of a product joins the old one, which counts only if beta is not zero.
@@ -52,8 +55,14 @@ struct ProductSink {
 template <class Op, class T>
 using ProductProblem = PairsProblem<Op, T, ProductSink<T>>;
 
-#define GRIDSTRIDE_BLENDS_OF(X, Op, T) X(MapProblem<BlendOnce<Op, T>, T, In<T>, In<T>>)
-#define GRIDSTRIDE_GEMM_BLENDS(X) GRIDSTRIDE_BLENDS_OF(X, Dot, float) GRIDSTRIDE_BLENDS_OF(X, Dot, double)
+template <class Op, class T>
+using BlendProblem = MapProblem<BlendOnce<Op, T>, T, In<T>, In<T>>;
+
+/// A sink that folds each row of the result, where others store it.
+template <class Sink>
+concept Reducing = Sink::reduces;
+
+#define GRIDSTRIDE_GEMM_BLENDS(X) X(BlendProblem<Dot, float>) X(BlendProblem<Dot, double>)
 #define GRIDSTRIDE_GEMM_PROBLEMS(X) X(ProductProblem<Dot, float>) X(ProductProblem<Dot, double>)
 
 GRIDSTRIDE_GEMM_BLENDS(GRIDSTRIDE_MARK_PRECOMPILED)

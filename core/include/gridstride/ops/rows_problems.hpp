@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gridstride/base/strided.hpp>
-#include <gridstride/ops/metrics.hpp>
+
 #include <gridstride/ops/precompiled.hpp>
 #include <gridstride/ops/reductions.hpp>
 
@@ -30,19 +30,19 @@ struct RowsProblem {
   }
 };
 
-#define GRIDSTRIDE_AXIS_PROBLEMS_OF(X, T)                                             \
-  X(RowsProblem<Sum, T, 1>)                                                           \
-  X(RowsProblem<Min, T, 1>)                                                           \
-  X(RowsProblem<Max, T, 1>) X(RowsProblem<Mean, T, 1>) X(RowsProblem<Variance, T, 1>) \
-      X(RowsProblem<FindPreciseMean, T, 1>)
+template <class Op, class T>
+using RowPairsProblem = RowsProblem<Op, T, 2>;
+
+#define GRIDSTRIDE_AXIS_PROBLEMS_OF(X, T) \
+  X(RowsProblem<Sum, T, 1>)               \
+  X(RowsProblem<Min, T, 1>)               \
+  X(RowsProblem<Max, T, 1>)               \
+  X(RowsProblem<Mean, T, 1>) X(RowsProblem<Variance, T, 1>) X(RowsProblem<FindPreciseMean, T, 1>)
 #define GRIDSTRIDE_AXIS_PROBLEMS(X) GRIDSTRIDE_AXIS_PROBLEMS_OF(X, float) GRIDSTRIDE_AXIS_PROBLEMS_OF(X, double)
 
-#define GRIDSTRIDE_ROW_DISTANCE_PROBLEMS_OF(X, T) \
-  X(RowsProblem<Dot, T, 2>) X(RowsProblem<SqEuclidean, T, 2>) X(RowsProblem<Euclidean, T, 2>)
-#define GRIDSTRIDE_ROW_DISTANCE_PROBLEMS(X) \
-  GRIDSTRIDE_ROW_DISTANCE_PROBLEMS_OF(X, float) GRIDSTRIDE_ROW_DISTANCE_PROBLEMS_OF(X, double)
+#define GRIDSTRIDE_ROW_DOT_PROBLEMS(X) X(RowPairsProblem<Dot, float>) X(RowPairsProblem<Dot, double>)
 
 GRIDSTRIDE_AXIS_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)
-GRIDSTRIDE_ROW_DISTANCE_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)
+GRIDSTRIDE_ROW_DOT_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)
 
 }  // namespace gridstride::detail

@@ -28,6 +28,7 @@ struct PairsShape {
   Index rows;
   Index columns;
   Index depth;
+  bool reduces = false;  // The sink folds rows, so the order of their tiles matters.
 };
 
 /// The order of tiles. A unit is what a block takes at a time: one tile, for one split of the inner dimension.
@@ -40,6 +41,12 @@ struct PairsTiling {
   Index steps;
   Index split_steps;
   Index splits;
+  Index units;
+  // For a sink that folds rows: column tile c belongs to group c % groups. A pass over all row tiles and groups is
+  // padded to `period` units, a multiple of the blocks, so that one block meets all the tiles of a row tile's group, in
+  // order.
+  Index groups;
+  Index period;
 
   [[nodiscard]] GRIDSTRIDE_FUNCTION Index tiles() const { return row_tiles * column_tiles; }
 };

@@ -27,8 +27,8 @@ class AcrossStates {
  public:
   template <class Fold>
   GRIDSTRIDE_FUNCTION AcrossStates(const Fold& fold, Index top, int height, Index rows, const Seat& seat)
-      : top_(top), rows_(rows), seat_(seat), packs_(owned == 1 ? 1 : ceil_div(height, Width * seat.lanes)) {
-    for (int pack = 0; pack < packs_; ++pack) {
+      : top_(top), rows_(rows), seat_(seat), packs_(ceil_div(height, Width * seat.lanes)) {
+    for (int pack = 0; pack < packs(); ++pack) {
       GRIDSTRIDE_VECTOR_LOOP
       for (int i = 0; i < Width; ++i) states_[pack][i] = fold.identity();
     }
@@ -54,7 +54,7 @@ class AcrossStates {
   /// Merges the groups and calls deliver(row, state) once for each row. If there are groups, the whole team calls it.
   template <Team T, class Fold, class Deliver>
   GRIDSTRIDE_FUNCTION void drain(const T& team, const Fold& fold, State* scratch, const Deliver& deliver) const {
-    for (int pack = 0; pack < packs_; ++pack) {
+    for (int pack = 0; pack < packs(); ++pack) {
       GRIDSTRIDE_VECTOR_LOOP
       for (int i = 0; i < Width; ++i) {
         const State state = merge_groups(team, fold, states_[pack][i], seat_, scratch);
@@ -66,7 +66,7 @@ class AcrossStates {
   /// Without groups: out[row] = finish(state), a pack at a time where `out` is dense.
   template <class Fold, class Result>
   GRIDSTRIDE_FUNCTION void finish(const Fold& fold, Index count, const Line<Result>& out, bool bypass) const {
-    for (int pack = 0; pack < packs_ && own_row(pack) < rows_; ++pack) {
+    for (int pack = 0; pack < packs() && own_row(pack) < rows_; ++pack) {
       Pack<Result, Width> results;
       GRIDSTRIDE_VECTOR_LOOP
       for (int i = 0; i < Width; ++i) results[i] = fold.finish(states_[pack][i], count);
@@ -86,6 +86,7 @@ class AcrossStates {
  private:
   static constexpr int owned = AcrossShape<Walk, Element>::packs;
 
+  GRIDSTRIDE_FUNCTION int packs() const { return owned == 1 ? 1 : packs_; }
   GRIDSTRIDE_FUNCTION Index own_row(int pack) const { return top_ + (pack * seat_.lanes + seat_.lane) * Width; }
   // A ragged last pack moves up to overlap its neighbour; only rows from own_row on are delivered.
   GRIDSTRIDE_FUNCTION Index first_row(int pack) const { return gridstride::min(own_row(pack), rows_ - Width); }
@@ -95,7 +96,7 @@ class AcrossStates {
     Index columns[Batch];
     GRIDSTRIDE_UNROLL
     for (int c = 0; c < Batch; ++c) columns[c] = column_at(at + c * seat_.groups);
-    for (int pack = 0; pack < packs_; ++pack) {
+    for (int pack = 0; pack < packs(); ++pack) {
       const auto load_batch = [&](const Matrix<const Element>& operand) {
         Packs<Element, Width, Batch> loaded;
         if (operand.row_stride == 1) {

@@ -5,6 +5,12 @@
 
 namespace gridstride::detail {
 
+/// Whether every row is contiguous and starts on a multiple of `Bytes`.
+template <int Bytes, class T>
+GRIDSTRIDE_FUNCTION bool starts_lines_on(const Matrix<T>& m) {
+  return m.column_stride == 1 && is_aligned(m.data, Bytes) && m.row_stride * sizeof(T) % Bytes == 0;
+}
+
 /// out = f(in...) over a tile, in the order that suits `out`.
 template <Team T, class F, class Out, class... In>
 GRIDSTRIDE_FUNCTION void map_tile(const T& team, const F& f, Matrix<Out> out, bool bypass, Matrix<In>... in) {
@@ -12,8 +18,8 @@ GRIDSTRIDE_FUNCTION void map_tile(const T& team, const F& f, Matrix<Out> out, bo
     out = out.transposed();
     ((in = in.transposed()), ...);
   }
-  // Eight lanes cover a 128-byte line and still leave each of them a batch.
-  const Seat seat = seat_in(team, T::Walk::gpu ? 8 : 1);
+  // Eight lanes with packs, or a warp without, cover a 128-byte line.
+  const Seat seat = seat_in(team, !T::Walk::gpu ? 1 : starts_lines_on<access_bytes>(out) ? 8 : 32);
   GRIDSTRIDE_ROLLED
   for (int row = seat.group; row < out.rows; row += seat.groups) {
     map_line<typename T::Walk>(f, out.row(row), static_cast<int>(out.columns), seat.lane, seat.lanes, bypass,

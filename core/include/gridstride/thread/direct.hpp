@@ -34,7 +34,7 @@ GRIDSTRIDE_FUNCTION void multiply_direct(const ProductProblem<Op, T>& problem, b
   const auto run = [&](const auto& load_b) {
     Index k = 0;
     if constexpr (Walk::gpu) {
-      if (is_dense<Walk, Width>(a.row(0)) && is_aligned(a.data + a.row_stride, access_bytes)) {
+      if (starts_lines_on<access_bytes>(a)) {
         for (; k + Width <= a.columns; k += Width) {
           Vector right[Width];
           GRIDSTRIDE_UNROLL

@@ -48,24 +48,38 @@ struct MicroTile {
     }
   }
 
-  /// `count` steps, from the panels' start. The usual count, a whole panel, is unrolled.
+  /// All the steps of a panel.
+  template <class Op>
+  GRIDSTRIDE_FUNCTION void advance_whole(const Op& op, const T* a, int a_gap, const T* b, int b_gap, Index position) {
+    GRIDSTRIDE_ROLLED
+    for (int k = 0; k < Tile::depth; k += Tile::unroll) {
+      GRIDSTRIDE_UNROLL
+      for (int i = 0; i < Tile::unroll; ++i) {
+        step(op, a + (k + i) * Tile::a_width, a_gap, b + (k + i) * Tile::width, b_gap, position + k + i);
+      }
+    }
+  }
+
+  /// The first `count` steps of a panel. Long steps are not worth unrolling.
   template <class Op>
   GRIDSTRIDE_FUNCTION void advance(const Op& op, const T* a, int a_gap, const T* b, int b_gap, Index position,
                                    int count) {
-    constexpr int unroll = requires { Op::costly; }
-    ? 1 : Tile::unroll;
-    int k = 0;
-    if (unroll > 1 && count == Tile::depth) {
-      GRIDSTRIDE_ROLLED
-      for (; k < Tile::depth; k += unroll) {
-        GRIDSTRIDE_UNROLL
-        for (int i = 0; i < unroll; ++i) {
-          step(op, a + (k + i) * Tile::a_width, a_gap, b + (k + i) * Tile::width, b_gap, position + k + i);
-        }
-      }
+    if constexpr (Tile::unroll > 1 && Real<T> && !requires { Op::costly; }) {
+      if (count == Tile::depth) return advance_whole(op, a, a_gap, b, b_gap, position);
     }
     GRIDSTRIDE_ROLLED
-    for (; k < count; ++k) step(op, a + k * Tile::a_width, a_gap, b + k * Tile::width, b_gap, position + k);
+    for (int k = 0; k < count; ++k) step(op, a + k * Tile::a_width, a_gap, b + k * Tile::width, b_gap, position + k);
+  }
+
+  template <class Test>
+  GRIDSTRIDE_FUNCTION bool all_of(const Test& test) const {
+    bool all = true;
+    GRIDSTRIDE_UNROLL
+    for (int i = 0; i < rows; ++i) {
+      GRIDSTRIDE_UNROLL
+      for (int j = 0; j < columns; ++j) all &= test(states[i][j / Tile::width].lanes[j % Tile::width]);
+    }
+    return all;
   }
 
   /// Adds the states to the row-major totals, or starts them. Panels lie `row_gap` rows and `column_gap` columns apart.

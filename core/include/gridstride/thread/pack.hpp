@@ -3,7 +3,9 @@
 // A tile's share of one step is then a single aligned run of memory, and no kernel needs edge or layout cases.
 #pragma once
 
+#include <gridstride/ops/angles.hpp>
 #include <gridstride/thread/team.hpp>
+#include <gridstride/thread/watch.hpp>
 
 namespace gridstride::detail {
 
@@ -25,12 +27,14 @@ struct Packing {
   Matrix<const T> source;
   Panels<T, Width> panels;
   Index steps;
+  const RowFrame* frames;
 
   GRIDSTRIDE_FUNCTION Index units() const { return ceil_div(panels.count, pack_group) * steps; }
 };
 
 template <Team T, class Element, int Width>
-GRIDSTRIDE_FUNCTION void pack_unit(const T& team, const Packing<Element, Width>& packing, Index unit) {
+GRIDSTRIDE_FUNCTION void pack_unit(const T& team, const Packing<Element, Width>& packing, const Watch<Element>& watch,
+                                   Index unit) {
   const Matrix<const Element>& source = packing.source;
   const int depth = packing.panels.depth;
   // Neighbouring blocks, and a CPU thread's successive reads, follow the source through memory.
@@ -39,6 +43,7 @@ GRIDSTRIDE_FUNCTION void pack_unit(const T& team, const Packing<Element, Width>&
   const Index step = down ? place.whole : place.rest;
   const Index first_panel = (down ? place.rest : place.whole) * pack_group;
 
+  unsigned seen[Width] = {};
   const auto pack_column = [&](int panel, int k) {
     const Index top = (first_panel + panel) * Width;
     const Index column = step * depth + k;
@@ -53,6 +58,16 @@ GRIDSTRIDE_FUNCTION void pack_unit(const T& team, const Packing<Element, Width>&
         if (top + i < source.rows) values[i] = source(top + i, column);
       }
     }
+    if (packing.frames != nullptr) {
+      GRIDSTRIDE_VECTOR_LOOP
+      for (int i = 0; i < Width; ++i) {
+        values[i] = static_cast<Element>(packing.frames[gridstride::min(top + i, source.rows - 1)](values[i]));
+      }
+    }
+    if (watch.flags != nullptr) {
+      GRIDSTRIDE_VECTOR_LOOP
+      for (int i = 0; i < Width; ++i) seen[i] |= watch.inspect(values[i]);
+    }
     store(packing.panels.at(step, first_panel + panel) + k * Width, values);
   };
   const int panels = clipped(first_panel, pack_group, packing.panels.count);
@@ -65,6 +80,9 @@ GRIDSTRIDE_FUNCTION void pack_unit(const T& team, const Packing<Element, Width>&
         pack_column(down ? inner : outer, down ? outer : inner);
     }
   }
+  GRIDSTRIDE_UNROLL
+  for (int i = 1; i < Width; ++i) seen[0] |= seen[i];
+  watch.report(seen[0]);
 }
 
 /// Both operands in one launch.
@@ -72,6 +90,7 @@ template <class T, int AWidth, int BWidth>
 struct PackJob {
   Packing<T, AWidth> a;
   Packing<T, BWidth> b;
+  Watch<T> watch;
 
   GRIDSTRIDE_FUNCTION Index units() const { return a.units() + b.units(); }
 };
@@ -80,9 +99,9 @@ template <Team T, class Job>
 GRIDSTRIDE_FUNCTION void pack_operands(const T& team, const Job& job) {
   for (Index unit = team.block(); unit < job.units(); unit += team.blocks()) {
     if (unit < job.a.units()) {
-      pack_unit(team, job.a, unit);
+      pack_unit(team, job.a, job.watch, unit);
     } else {
-      pack_unit(team, job.b, unit - job.a.units());
+      pack_unit(team, job.b, job.watch, unit - job.a.units());
     }
   }
 }

@@ -24,16 +24,17 @@ __global__ void __launch_bounds__(StagedTile<Shape, typename Problem::Element>::
   const Block block;
   T* stages = shared_memory<T>();
   T* totals = stages + Shape::stages * Staged::stage_size;
-  for (Index index = blockIdx.x; index < job.tiling.tiles() * job.tiling.splits; index += gridDim.x) {
-    Staged(opaque(block.rank()))
-        .template multiply<Shape::stages>(block, job, job.problem.op, unit_of(job, index), stages, totals);
+  for (Index index = blockIdx.x; index < job.tiling.units; index += gridDim.x) {
+    const Unit unit = unit_of(job, index);
+    if (!unit.wanted) continue;
+    Staged(opaque(block.rank())).template multiply<Shape::stages>(block, job, job.problem.op, unit, stages, totals);
     __syncthreads();  // All micro-tiles are in the totals. The next tile's first barrier protects them from its writes.
     deliver(block, job, unit_of(job, opaque(index)), totals, Staged::pitch);
   }
 }
 
 template <class Job>
-__global__ void __launch_bounds__(pack_threads) merge_tiles(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(pack_threads, 1) merge_tiles(const __grid_constant__ Job job) {
   merge_splits(Block{}, job);
 }
 
@@ -47,8 +48,10 @@ void enqueue(const Queue& queue, const TiledJob<Problem, Shape>& job, Plan& plan
   plan.scratch_bytes = shared_bytes<Shape, typename Problem::Element>;
   start(queue, pack<decltype(job.packed)>, blocks_for(job.packed.units()), pack_threads, 0, job.packed);
   start(queue, multiply_tiles<Problem, Shape>, plan.blocks, plan.threads, plan.scratch_bytes, job);
-  if (plan.splits > 1)
+  if constexpr (!Reducing<decltype(job.problem.sink)>) {
+    if (job.tiling.splits == 1) return;
     start(queue, merge_tiles<TiledJob<Problem, Shape>>, blocks_for(merge_units(job)), pack_threads, 0, job);
+  }
 }
 
 template <class Problem>

@@ -10,13 +10,15 @@
 namespace gridstride::native {
 
 template <class Job>
-__global__ void __launch_bounds__(max_rows_threads, 2) fold_short(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(max_rows_threads, rows_min_blocks<decltype(Job::problem)>)
+    fold_short(const __grid_constant__ Job job) {
   fold_short_rows(Block{}, job);
 }
 
 /// With `tickets`, a row's pieces each have a whole block and the row has a ticket.
 template <class Job>
-__global__ void __launch_bounds__(max_rows_threads, 2) fold_along(const __grid_constant__ Job job, unsigned* tickets) {
+__global__ void __launch_bounds__(max_rows_threads, rows_min_blocks<decltype(Job::problem)>)
+    fold_along(const __grid_constant__ Job job, unsigned* tickets) {
   const Block block;
   auto* scratch = shared_memory<typename Job::State>();
   for_each_piece(block, job.tiling, [&](const Piece& piece, const Seat& seat) {

@@ -1,12 +1,12 @@
 // The numbers for the native pairs kernel, measured on an H100.
 #pragma once
 
-#include <gridstride/thread/tiles.hpp>
+#include <gridstride/thread/staged_tile.hpp>
 
 namespace gridstride::native {
 
-/// 256 threads of 8 rows by `Vectors` vectors.
-template <class T, int Vectors, int Stages, int Unroll>
+/// A thread has 8 rows by `Vectors` vectors, and two blocks share a multiprocessor.
+template <class T, int Vectors, int Unroll>
 struct Tile {
   static constexpr int width = detail::access_bytes / sizeof(T);
   static constexpr int a_width = width;
@@ -14,14 +14,15 @@ struct Tile {
   static constexpr int b_panels = Vectors;
   static constexpr int depth = 4 * width;
   static constexpr int rows = 128;
-  static constexpr int columns = 16 * Vectors * width;
-  static constexpr int unroll = Unroll < depth ? Unroll : depth;
-  static constexpr int stages = Stages;
-  static constexpr int min_blocks = Vectors == 2 ? 2 : 1;
+  static constexpr int columns = 32 * width;
+  static constexpr int unroll = Unroll;
+  static constexpr int stages = 2;
+  static constexpr int min_blocks = 2;
 };
 
 template <class Problem>
-using TileFor = Tile<typename Problem::Element, 2, 2, 16>;
+using TileFor = std::conditional_t<std::same_as<typename Problem::Operation, Dot>,
+                                   Tile<typename Problem::Element, 4, 8>, Tile<typename Problem::Element, 4, 4>>;
 
 /// The stages and the tile's totals.
 template <class Shape, class T>

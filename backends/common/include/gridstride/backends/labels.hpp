@@ -149,14 +149,8 @@ struct ReadFault {
 template <class Exec>
 Plan dispatch(const Call<Exec>& call, const CheckIntegersProblem& problem) {
   auto* values = call.workspace().template take<Pack<Index, 2>>(1);
-  auto* first_fault = call.workspace().template take<Index>(1);
-  const Plan plan = run(call, ReduceProblem<FaultAt, Min, Counter>{{1, 1, problem.integers.size, false},
-                                                                   {Fold<Min, Index>({}), FaultAt{problem}},
-                                                                   {},
-                                                                   tuple_of(Counter{{0, 0, 1}}),
-                                                                   first_fault});
-  const Index at = fetch(call.context, first_fault);
-  if (at == highest<Index>) return plan;
+  const Index at = least_over_indices(call, problem.integers.size, FaultAt{problem});
+  if (at == highest<Index>) return call.context.last_plan();
   for_each_index(call, 1, ReadFault{problem.integers, at, values});
   const Pack<Index, 2> found = fetch(call.context, values);
   const auto [value, previous] = found.item;

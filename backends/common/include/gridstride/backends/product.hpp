@@ -58,7 +58,9 @@ Plan multiply_by_rows(const Call<Exec>& call, ProductProblem<Op, T> problem, Var
 
 template <class Exec, class T>
 Plan multiply_by_splits(const Call<Exec>& call, const ProductProblem<Dot, T>& problem) {
-  const auto& [op, a, b, sink] = problem;
+  const auto& a = problem.a;
+  const auto& b = problem.b;
+  const auto& sink = problem.sink;
   const bool symmetric =
       a.data == b.data && a.rows == b.rows && a.row_stride == b.row_stride && a.column_stride == b.column_stride;
   return run(call, GramProblem<T, T>{{a.transposed(), b.transposed(), symmetric}, sink.out, sink.alpha, sink.beta});

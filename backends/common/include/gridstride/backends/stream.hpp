@@ -48,6 +48,15 @@ void for_each_index(const Call<Exec>& call, Index count, const F& f, int items =
                                 StreamJob<ForEachProblem<F, Counter>>{problem, line_tiling(plan, 1, count)}, plan);
 }
 
+/// The least of f(0), ..., f(count - 1), for the calls that check device data. Waits.
+template <class Exec, class F>
+Index least_over_indices(const Call<Exec>& call, Index count, const F& f) {
+  auto* least = call.workspace().template take<Index>(1);
+  run(call, ReduceProblem<F, Min, Counter>{
+                {1, 1, count, false}, {Fold<Min, Index>({}), f}, {}, tuple_of(Counter{{0, 0, 1}}), least});
+  return fetch(call.context, least);
+}
+
 /// out = f(in...) over matrices, as a step of a larger call.
 template <class Exec, class F, class Out, class... In>
 void map_matrices(const Call<Exec>& call, Variant variant, const F& f, const Matrix<Out>& out,

@@ -9,7 +9,17 @@ namespace gridstride::detail {
 
 template <class Problem>
 PairsShape shape_of_pairs(const Problem& problem) {
-  return {problem.a.rows, problem.b.rows, problem.a.columns};
+  return {problem.a.rows, problem.b.rows, problem.a.columns, Reducing<decltype(problem.sink)>};
+}
+
+template <class Op, class T>
+Watch<T> watch_for([[maybe_unused]] ContextState& state) {
+  if constexpr (requires { Op::template usual<T>(); }) {
+    static_assert(seen_kinds <= flag_count);
+    return {state.tickets + ticket_count, ++state.stamp, Op::template usual<T>()};
+  } else {
+    return {};
+  }
 }
 
 template <class Tile, class Exec, class Problem>
@@ -25,21 +35,24 @@ TiledJob<Problem, Tile> tiled_job(const Call<Exec>& call, const Problem& problem
   const Index b_count = round_up(ceil_div(shape.columns, Tile::width), Tile::b_panels);
   return {problem,
           tiling,
-          {{problem.a, {take_panels(a_count, Tile::a_width), a_count, tiling.depth}, tiling.steps},
-           {problem.b, {take_panels(b_count, Tile::width), b_count, tiling.depth}, tiling.steps}},
+          {{problem.a, {take_panels(a_count, Tile::a_width), a_count, tiling.depth}, tiling.steps, problem.a_frames},
+           {problem.b, {take_panels(b_count, Tile::width), b_count, tiling.depth}, tiling.steps, problem.b_frames},
+           watch_for<typename Problem::Operation, T>(call.context.state())},
           persistent ? call.workspace().template take<T>(plan.blocks * tiling.rows * totals_pitch<Tile>(tiling.columns))
                      : nullptr,
           tiling.splits > 1 ? call.workspace().template take<T>(tiling.splits * shape.rows * shape.columns) : nullptr};
 }
 
-/// `plan` has its variant settled. The result is not empty.
-template <class Exec, class Problem>
-void run_tiled(const Call<Exec>& call, const Problem& problem, Plan& plan) {
+/// Completes `plan`, whose variant is settled, takes the workspace, and calls use(job, launch). The result is not
+/// empty.
+template <class Exec, class Problem, class Use>
+void with_tiled_job(const Call<Exec>& call, const Problem& problem, Plan& plan, const Use& use) {
   if constexpr (HasNative<Exec>) {
     using Tile = native::TileFor<Problem>;
     if (plan.variant == Variant::native) {
       if (native::shared_bytes<Tile, typename Problem::Element> <= call.context.device().shared_bytes) {
-        return launch_native(call, tiled_job<Tile>(call, problem, false, plan), plan);
+        auto job = tiled_job<Tile>(call, problem, false, plan);
+        return use(job, [&] { launch_native(call, job, plan); });
       }
       if (call.plan.variant == Variant::native) {
         request_of(call).refuse("the native variant needs more shared memory than " + call.context.device().name +
@@ -49,8 +62,13 @@ void run_tiled(const Call<Exec>& call, const Problem& problem, Plan& plan) {
     }
   }
   using Tile = typename Tuning<Exec>::template Tile<typename Problem::Element>;
-  launch_portable<Tuning<Exec>>(call.context.execution_space(),
-                                tiled_job<Tile>(call, problem, !runs_on_host<Exec>, plan), plan);
+  auto job = tiled_job<Tile>(call, problem, !runs_on_host<Exec>, plan);
+  use(job, [&] { launch_portable<Tuning<Exec>>(call.context.execution_space(), job, plan); });
+}
+
+template <class Exec, class Problem>
+void run_tiled(const Call<Exec>& call, const Problem& problem, Plan& plan) {
+  with_tiled_job(call, problem, plan, [](const auto& /*job*/, const auto& launch) { launch(); });
 }
 
 }  // namespace gridstride::detail

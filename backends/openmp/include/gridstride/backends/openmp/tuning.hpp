@@ -24,7 +24,7 @@ struct CpuTuningFor {
     static constexpr int depth = 256;
     static constexpr int rows = 768 / sizeof(T);
     static constexpr int columns = 2048 / sizeof(T);
-    static constexpr int unroll = 2;
+    static constexpr int unroll = 1;
     static constexpr int min_blocks = 1;
     using Schedule = Kokkos::Dynamic;
   };

@@ -1,0 +1,25 @@
+// One team closes a diagonal block of a distance matrix in scratch.
+#pragma once
+
+#include <gridstride/engines/launch.hpp>
+#include <gridstride/thread/closure.hpp>
+
+namespace gridstride::detail {
+
+template <class Element>
+struct ClosureKernel : KernelTraits<closure_threads> {
+  Matrix<Element> block;
+
+  template <Team T>
+  GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
+    close_block(team, block, team.template scratch<Element>(closure_scratch));
+  }
+};
+
+template <class Tuning, class Exec, class Element>
+void launch_portable(const Exec& exec, const ClosureJob<Element>& job, Plan& plan) {
+  launch_teams<Tuning>(exec, "gridstride::shortest_paths::close", 1, plan.threads, closure_scratch * sizeof(Element),
+                       ClosureKernel<Element>{{}, job.problem});
+}
+
+}  // namespace gridstride::detail

@@ -1,0 +1,172 @@
+// Cosine and correlation distances. Along one pair of rows they are sums of products, taken in one pass. For all pairs,
+// each row is scaled to unit length as it is packed, and the distance is half the squared difference of those.
+#pragma once
+
+#include <gridstride/base/exponentials.hpp>
+#include <gridstride/ops/operation.hpp>
+
+namespace gridstride {
+namespace detail {
+
+// The three products of a state all go through the same fused operations, so equal rows give exactly 0.
+
+GRIDSTRIDE_FUNCTION double angle_distance(double aa, double ab, double bb) {
+  return gridstride::min(gridstride::max(1 - ab / gridstride::sqrt(aa * bb), 0.0), 2.0);
+}
+
+struct Products {
+  double aa;
+  double ab;
+  double bb;
+
+  GRIDSTRIDE_FUNCTION Products with(double a, double b) const {
+    return {std::fma(a, a, aa), std::fma(a, b, ab), std::fma(b, b, bb)};
+  }
+  GRIDSTRIDE_FUNCTION Products with(const Products& more) const { return {aa + more.aa, ab + more.ab, bb + more.bb}; }
+  GRIDSTRIDE_FUNCTION Products scaled(double a, double b) const { return {aa * a * a, ab * a * b, bb * b * b}; }
+  GRIDSTRIDE_FUNCTION double distance() const { return angle_distance(aa, ab, bb); }
+};
+
+/// Products of deviations from a nearby origin, as `Deviations` keeps them for one row.
+struct CentredProducts {
+  double count;
+  double a_origin;
+  double b_origin;
+  double a_sum;
+  double b_sum;
+  Products products;
+
+  GRIDSTRIDE_FUNCTION CentredProducts with(double a, double b) const {
+    const double a_from = count == 0 ? a : a_origin;
+    const double b_from = count == 0 ? b : b_origin;
+    return {
+        count + 1, a_from, b_from, a_sum + (a - a_from), b_sum + (b - b_from), products.with(a - a_from, b - b_from)};
+  }
+
+  GRIDSTRIDE_FUNCTION CentredProducts with(const CentredProducts& more) const {
+    if (count == 0 || more.count == 0) return count == 0 ? more : *this;
+    const double total = count + more.count;
+    const CentredProducts here = more.about(a_origin, b_origin);
+    const double a_mean = a_origin + (a_sum + here.a_sum) / total;
+    const double b_mean = b_origin + (b_sum + here.b_sum) / total;
+    const CentredProducts x = about(a_mean, b_mean);
+    const CentredProducts y = more.about(a_mean, b_mean);
+    return {total, a_mean, b_mean, x.a_sum + y.a_sum, x.b_sum + y.b_sum, x.products.with(y.products)};
+  }
+
+  GRIDSTRIDE_FUNCTION CentredProducts about(double a_new, double b_new) const {
+    const double a = a_origin - a_new;
+    const double b = b_origin - b_new;
+    const double a_moved = std::fma(count, a, a_sum);
+    const double b_moved = std::fma(count, b, b_sum);
+    return {
+        count,
+        a_new,
+        b_new,
+        a_moved,
+        b_moved,
+        {std::fma(a, a_moved, std::fma(a, a_sum, products.aa)), std::fma(a, b_moved, std::fma(b, a_sum, products.ab)),
+         std::fma(b, b_moved, std::fma(b, b_sum, products.bb))}};
+  }
+
+  GRIDSTRIDE_FUNCTION CentredProducts scaled(double a, double b) const {
+    return {count, a_origin * a, b_origin * b, a_sum * a, b_sum * b, products.scaled(a, b)};
+  }
+
+  GRIDSTRIDE_FUNCTION Products about_mean() const {
+    return {std::fma(-a_sum / count, a_sum, products.aa), std::fma(-a_sum / count, b_sum, products.ab),
+            std::fma(-b_sum / count, b_sum, products.bb)};
+  }
+  GRIDSTRIDE_FUNCTION double distance() const { return about_mean().distance(); }
+};
+
+/// The sums of each row times a power of two, which shrinks whenever an element would be too large for them.
+template <class Sums>
+struct Rescaled {
+  double a_scale = 0x1p1000;
+  double b_scale = 0x1p1000;
+  Sums sums = {};
+
+  GRIDSTRIDE_FUNCTION Rescaled with(double a, double b) const {
+    const bool fits = gridstride::abs(a * a_scale) <= 0x1p200 && gridstride::abs(b * b_scale) <= 0x1p200;
+    const Rescaled ready = fits ? *this : at(scale_for(a, a_scale), scale_for(b, b_scale));
+    return {ready.a_scale, ready.b_scale, ready.sums.with(a * ready.a_scale, b * ready.b_scale)};
+  }
+  GRIDSTRIDE_FUNCTION Rescaled with(const Rescaled& more) const {
+    const double a = gridstride::min(a_scale, more.a_scale);
+    const double b = gridstride::min(b_scale, more.b_scale);
+    return {a, b, at(a, b).sums.with(more.at(a, b).sums)};
+  }
+  GRIDSTRIDE_FUNCTION double distance() const { return sums.distance(); }
+
+ private:
+  /// One over a power of two between 2^-1022 and 2^1022, from its bits.
+  GRIDSTRIDE_FUNCTION static double inverse(double power) {
+    return bits_as<double>((std::uint64_t{2046} << 52) - bits_as<std::uint64_t>(power));
+  }
+
+  GRIDSTRIDE_FUNCTION static double scale_for(double x, double scale) {
+    if (!(gridstride::abs(x * scale) > 0x1p200)) return scale;
+    const double size = gridstride::min(gridstride::abs(x), 0x1p1000);
+    return inverse(bits_as<double>(bits_as<std::uint64_t>(size) >> 52 << 52));
+  }
+  GRIDSTRIDE_FUNCTION Rescaled at(double a, double b) const {
+    return {a, b, sums.scaled(a * inverse(a_scale), b * inverse(b_scale))};
+  }
+};
+
+/// The operation whose state is `Sums`.
+template <class Sums>
+struct Summing {
+  template <class T>
+  using Work = double;
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION Sums identity() const {
+    return {};
+  }
+  GRIDSTRIDE_FUNCTION Sums step(const Sums& sums, double a, double b) const { return sums.with(a, b); }
+  GRIDSTRIDE_FUNCTION Sums merge(const Sums& x, const Sums& y) const { return x.with(y); }
+  GRIDSTRIDE_FUNCTION double finish(const Sums& sums) const { return sums.distance(); }
+};
+
+/// Takes a row to unit length, about its mean or about zero. A row with no length becomes NaN.
+struct RowFrame {
+  double scale;
+  double mean_high;
+  double mean_low;
+  double inverse_length;
+
+  GRIDSTRIDE_FUNCTION double operator()(double x) const {
+    return ((x * scale - mean_high) - mean_low) * inverse_length;
+  }
+};
+
+struct FindRowFrame : Summing<Rescaled<CentredProducts>> {
+  using State = Rescaled<CentredProducts>;
+  bool centred;
+
+  GRIDSTRIDE_FUNCTION State step(const State& state, double x) const { return state.with(x, x); }
+  GRIDSTRIDE_FUNCTION RowFrame finish(const State& state) const {
+    const CentredProducts& sums = state.sums;
+    const double squares = (centred ? sums.about_mean() : sums.about(0, 0).products).aa;
+    return {state.a_scale, centred ? sums.a_origin : 0, centred ? sums.a_sum / sums.count : 0,
+            1 / gridstride::sqrt(squares)};
+  }
+};
+
+}  // namespace detail
+
+/// One minus the cosine of the angle between the rows; NaN if either is zero.
+struct Cosine : detail::Summing<detail::Products> {
+  static constexpr bool centred = false;
+  GRIDSTRIDE_FUNCTION detail::Summing<detail::Rescaled<detail::Products>> careful() const { return {}; }
+};
+
+/// The cosine distance of the rows about their means; NaN if either is constant.
+struct Correlation : detail::Summing<detail::CentredProducts> {
+  static constexpr bool centred = true;
+  GRIDSTRIDE_FUNCTION detail::Summing<detail::Rescaled<detail::CentredProducts>> careful() const { return {}; }
+};
+
+}  // namespace gridstride

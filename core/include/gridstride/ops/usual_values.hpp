@@ -1,0 +1,42 @@
+// How an operation tells the pairs engine where its fast `step` can be trusted. All of these are optional:
+//   static UsualValues<T> usual<T>()   the inputs on which nothing can go wrong; packing watches for others
+//   relaxed()                          a cheaper operation that agrees with this one on usual inputs
+//   bool suspect(T state)              a state that may be wrong, unless all inputs were usual; its entry is
+//                                      then computed again, in double, with careful()
+#pragma once
+
+#include <gridstride/base/simd.hpp>
+
+namespace gridstride::detail {
+
+template <class T>
+struct UsualValues {
+  T least;
+  T most;
+  T tiny;  // Smaller magnitudes are unusual, except zero.
+
+  GRIDSTRIDE_FUNCTION bool contains(T x) const {
+    return (x >= least) & (x <= most) & ((x == 0) | (gridstride::abs(x) >= tiny));
+  }
+};
+
+template <class T>
+inline constexpr T largest_finite = std::numeric_limits<T>::max();
+
+/// One instruction on a CPU, where the NaN rule takes three. A NaN in `x` is passed over.
+template <class V>
+GRIDSTRIDE_FUNCTION V relaxed_min(V state, V x) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (Real<Scalar<V>>) return lanewise([](auto p, auto q) { return ::fmin(p, q); }, state, x);
+#endif
+  return gridstride::select(x < state, x, state);
+}
+template <class V>
+GRIDSTRIDE_FUNCTION V relaxed_max(V state, V x) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (Real<Scalar<V>>) return lanewise([](auto p, auto q) { return ::fmax(p, q); }, state, x);
+#endif
+  return gridstride::select(x > state, x, state);
+}
+
+}  // namespace gridstride::detail

@@ -1,0 +1,139 @@
+// The sinks for distances: they repair the entries that left the type's range, then store the tile or fold its rows.
+#pragma once
+
+#include <gridstride/ops/distance_problems.hpp>
+#include <gridstride/thread/sinks.hpp>
+
+namespace gridstride::detail {
+
+/// Turns a total into its distance, unless the repair has done so.
+template <class Op>
+struct Finisher {
+  Op op;
+  Index columns;
+  bool done;
+
+  template <class T>
+  GRIDSTRIDE_FUNCTION T operator()(T total) const {
+    const auto distance = static_cast<T>(finish(op, total, columns));
+    return requires { op.suspect(total); }
+    &&done ? total : distance;
+  }
+};
+
+/// Where a suspect total is possible, finishes the tile in place and computes those entries again from the operands.
+template <Team T, class Op, class Element, class Sink>
+GRIDSTRIDE_FUNCTION Finisher<Op> repair(const T& team, const PairsProblem<Op, Element, Sink>& problem,
+                                        const FinishedTile<Element>& tile) {
+  Finisher<Op> finisher{problem.op, problem.a.columns, false};
+  if constexpr (requires(Element total) { problem.op.suspect(total); }) {
+    if (!tile.unusual) return finisher;
+    const Fold<Op, double> careful(problem.op);
+    const Seat seat = seat_in(team, T::Walk::gpu ? 32 : 1);
+    for (int i = seat.group; i < tile.totals.rows; i += seat.groups) {
+      GRIDSTRIDE_ROLLED
+      for (int j = seat.lane; j < tile.totals.columns; j += seat.lanes) {
+        Element& total = tile.totals(i, j);
+        if (!problem.op.suspect(total)) {
+          total = finisher(total);
+          continue;
+        }
+        auto state = careful.identity();
+        GRIDSTRIDE_ROLLED
+        for (Index k = 0; k < problem.a.columns; ++k)
+          state = careful.step(state, k, problem.a(tile.top + i, k), problem.b(tile.left + j, k));
+        total = static_cast<Element>(careful.finish(state, problem.a.columns));
+      }
+    }
+    team.barrier();  // The sink deals the entries out differently.
+    finisher.done = true;
+  }
+  return finisher;
+}
+
+/// Tiles wholly below the diagonal are not computed for one set.
+template <class T>
+GRIDSTRIDE_FUNCTION bool wants_tile(const DistanceSink<T>& sink, Index top, Index right) {
+  return sink.form == DistanceForm::full || top < right;
+}
+
+template <Team T, class Op, class Element>
+GRIDSTRIDE_FUNCTION void consume(const T& team, const DistanceProblem<Op, Element>& problem,
+                                 const FinishedTile<Element>& tile) {
+  using Walk = typename T::Walk;
+  const Finisher<Op> finisher = repair(team, problem, tile);
+  const auto& [out, form] = problem.sink;
+  const Index size = problem.a.rows;
+  const bool above =
+      form == DistanceForm::full || (form == DistanceForm::symmetric && tile.top + tile.totals.rows <= tile.left);
+  // Each side of the result is written line by line: lines of the tile, or of its transpose for the other side.
+  const int sides = form == DistanceForm::symmetric ? 2 : 1;
+  GRIDSTRIDE_ROLLED
+  for (int side = 0; side < sides; ++side) {
+    const bool turned = form == DistanceForm::full ? out.column_major() : side == 1;
+    const Matrix<const Element> totals = turned ? tile.totals.transposed().read_only() : tile.totals.read_only();
+    const Matrix<Element> target = form != DistanceForm::condensed && out.column_major() ? out.transposed() : out;
+    const Index top = turned ? tile.left : tile.top;
+    const Index left = turned ? tile.top : tile.left;
+    const bool packs = form != DistanceForm::condensed && starts_lines_on<access_bytes>(target);
+    const Seat seat = seat_in(team, !Walk::gpu ? 1 : packs || turned ? 8 : 32);
+    const bool bypass = above && !turned && should_bypass<Walk>(target);
+    GRIDSTRIDE_ROLLED
+    for (int line = seat.group; line < totals.rows; line += seat.groups) {
+      const Index i = top + line;
+      Index first = left;
+      Index end = left + totals.columns;
+      if (form != DistanceForm::full && !turned)
+        first = gridstride::max(first, form == DistanceForm::condensed ? i + 1 : i);
+      if (form != DistanceForm::full && turned) end = gridstride::min(end, i);
+      if (first >= end) continue;
+      const Line<Element> to = form == DistanceForm::condensed ? out.column(0, i * (2 * size - i - 3) / 2 + first - 1)
+                                                               : target.row(i, first);
+      map_line<Walk>(finisher, to, static_cast<int>(end - first), seat.lane, seat.lanes, bypass,
+                     totals.row(line, first - left));
+    }
+    finish_stores(bypass);
+  }
+}
+
+/// A reduction that is fed totals.
+template <class Base, class Op>
+struct FinishingFold : Base {
+  Finisher<Op> finisher;
+
+  template <class State, class T>
+  GRIDSTRIDE_FUNCTION State step(const State& state, Index position, T total) const {
+    return Base::step(state, position, finisher(total));
+  }
+};
+
+/// A row of the tile goes to one thread, or to a pair of a warp's. The same thread meets it in every tile of its group.
+template <Team T, class Op, class Element, Reducing Sink>
+GRIDSTRIDE_FUNCTION void consume(const T& team, const PairsProblem<Op, Element, Sink>& problem,
+                                 const FinishedTile<Element>& tile) {
+  const Finisher<Op> finisher = repair(team, problem, tile);
+  const Seat seat = seat_in(team, T::warp > 1 && team.size() > tile.totals.rows ? 2 : 1);
+  problem.sink.visit([&](const auto& sink) {
+    const FinishingFold<decltype(sink.fold), Op> fold{sink.fold, finisher};
+    GRIDSTRIDE_ROLLED
+    for (int first = 0; first < tile.totals.rows; first += seat.groups) {
+      const bool real = first + seat.group < tile.totals.rows;
+      const int i = real ? first + seat.group : 0;
+      const int columns = real ? static_cast<int>(tile.totals.columns) : 0;
+      const Index self = tile.top + i - tile.left;
+      const int gap = sink.skips_self && self >= 0 && self < columns ? static_cast<int>(self) : columns;
+      auto state = fold.identity();
+      GRIDSTRIDE_ROLLED
+      for (int begin = 0, end = gap; begin < columns; begin = end + 1, end = columns) {
+        state = fold_line<Unprefetched<typename T::Walk>>(fold, state, Count{tile.left + begin, 1}, end - begin,
+                                                          seat.lane, seat.lanes, tile.totals.read_only().row(i, begin));
+      }
+      if constexpr (T::warp > 1) state = merge_in_warp(fold, state, seat.lanes);
+      if (!real || seat.lane != 0) continue;
+      auto& kept = sink.states[tile.group * problem.a.rows + tile.top + i];
+      kept = tile.opens_group ? state : fold.merge(kept, state);
+    }
+  });
+}
+
+}  // namespace gridstride::detail

@@ -1,0 +1,50 @@
+// Min-plus and max-plus on the bits of floats, for GPUs.
+//
+// Hopper takes the minimum of three integers in one instruction, but of only two floats, so this costs 1.5 instructions
+// a pair instead of 2. Floats of one sign order as their bits do, the negative ones in reverse. That gives two exact
+// cases, both without NaN (for the minimum; the maximum mirrors them):
+//   one_sign  no operand is negative, so the least signed bits are the least sum;
+//   winning   the running result is already negative, so only negative sums matter, and the greatest unsigned bits are
+//   the
+//             least of them. If there is none, the state is some other sum, which the merge discards.
+#pragma once
+
+#include <gridstride/base/exponentials.hpp>
+#include <gridstride/thread/watch.hpp>
+
+namespace gridstride::detail {
+
+template <class Op, class T>
+concept HasOrderedSteps = std::same_as<T, float> && requires {
+  Op::seeks_minimum;
+};
+
+enum class Ordering { plain, one_sign, winning };
+
+template <bool Minimum, Ordering Case>
+struct OrderedStep {
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V best, V a, V b) const {
+    using Bits = std::conditional_t<Minimum == (Case == Ordering::one_sign), std::int32_t, std::uint32_t>;
+    const auto pick = [](float x, float y) {
+      const Bits p = bits_as<Bits>(x);
+      const Bits q = bits_as<Bits>(y);
+      return bits_as<float>(Case == Ordering::one_sign ? (p < q ? p : q) : (p > q ? p : q));
+    };
+    return lanewise(pick, best, a + b);
+  }
+};
+
+/// How a tile may start.
+template <class Op>
+GRIDSTRIDE_FUNCTION Ordering first_ordering(const Watch<float>& watch) {
+  const bool mixed = watch.saw(Op::seeks_minimum ? Seen::negative : Seen::positive);
+  return watch.saw(Seen::unusual) || mixed ? Ordering::plain : Ordering::one_sign;
+}
+
+template <class Op>
+GRIDSTRIDE_FUNCTION bool has_winning_sign(float total) {
+  return Op::seeks_minimum ? total < 0 : total > 0;
+}
+
+}  // namespace gridstride::detail

@@ -1,0 +1,19 @@
+// One block closes a diagonal block of a distance matrix in shared memory.
+#pragma once
+
+#include <gridstride/native/block.cuh>
+#include <gridstride/thread/closure.hpp>
+
+namespace gridstride::native {
+
+template <class T>
+__global__ void __launch_bounds__(closure_threads) close_diagonal(Matrix<T> block) {
+  close_block(Block{}, block, shared_memory<T>());
+}
+
+template <class T>
+void enqueue(const Queue& queue, const ClosureJob<T>& job, Plan& plan) {
+  start(queue, close_diagonal<T>, 1, plan.threads, closure_scratch * sizeof(T), job.problem);
+}
+
+}  // namespace gridstride::native

@@ -1,0 +1,10 @@
+#include <gridstride/native/rows.cuh>
+#include <gridstride/ops/row_metric_problems.hpp>
+
+#include "precompile.cuh"
+
+namespace gridstride::native {
+
+GRIDSTRIDE_ROW_ANGLE_PROBLEMS(GRIDSTRIDE_ROWS_JOB)
+
+}  // namespace gridstride::native

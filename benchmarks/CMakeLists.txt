@@ -11,9 +11,10 @@ find_path(GRIDSTRIDE_OPENBLAS_INCLUDE_DIR openblas_config.h PATH_SUFFIXES openbl
 add_library(gridstride_harness STATIC
   cli/cases.cpp cli/compare.cpp cli/environment.cpp cli/files.cpp cli/json.cpp cli/parse.cpp cli/program.cpp
   cli/run.cpp cli/suites.cpp cli/table.cpp
-  harness/array.cpp harness/check_product.cpp harness/comparison.cpp harness/cpu.cpp harness/cpu_probes.cpp
+  harness/array.cpp harness/check_moments.cpp harness/check_product.cpp
+  harness/comparison.cpp harness/cpu.cpp harness/cpu_probes.cpp
   harness/library.cpp harness/operation.cpp harness/random.cpp harness/staging.cpp harness/timing.cpp
-  operations/all.cpp peers/openblas.cpp)
+  operations/all.cpp operations/ragged.cpp peers/openblas.cpp)
 gridstride_compile_options(gridstride_harness)
 target_compile_definitions(gridstride_harness PRIVATE GRIDSTRIDE_PROGRAM_VERSION="${PROJECT_VERSION}")
 target_include_directories(gridstride_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)

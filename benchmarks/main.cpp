@@ -1,14 +1,17 @@
-// The program's only file that includes Kokkos: it starts Kokkos, and instantiates each operation's call.
+// Starts Kokkos, and instantiates each operation's call.
 #include <Kokkos_Core.hpp>
 #include <gridstride/context.hpp>
+#include <gridstride/covariance.hpp>
 #include <gridstride/elementwise.hpp>
 #include <gridstride/gemm.hpp>
 #include <gridstride/map.hpp>
 #include <gridstride/reduce.hpp>
 #include <gridstride/rows.hpp>
+#include <gridstride/segments.hpp>
 
 #include "cli/program.hpp"
 #include "harness/library.hpp"
+#include "on.hpp"
 #include "operations/all.hpp"
 
 #ifdef GRIDSTRIDE_PROGRAM_CUDA
@@ -17,24 +20,6 @@
 
 namespace gridstride::program {
 namespace {
-
-// What an operation's `call` runs on.
-template <class Exec, Real T>
-struct On {
-  template <class Data, class Layout = Kokkos::LayoutRight>
-  using View = Kokkos::View<Data, Layout, typename Exec::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-
-  Context<Exec>& context;
-
-  static View<T> scalar(const Array& array) { return View<T>(array.data<T>()); }
-  static View<T*> vector(const Array& array) { return View<T*>(array.data<T>(), array.shape.size()); }
-
-  static View<T**, Kokkos::LayoutStride> matrix(const Array& array) {
-    const Shape& shape = array.shape;
-    const Kokkos::LayoutStride layout(shape.rows, shape.row_stride(), shape.columns, shape.column_stride());
-    return View<T**, Kokkos::LayoutStride>(array.data<T>(), layout);
-  }
-};
 
 template <Real T, class Exec>
 Call bind_call(Context<Exec>& context, const Problem& problem, const Operands& operands, const Plan& plan) {

@@ -24,7 +24,7 @@ std::vector<Backend> select_backends(const Problem& problem, const std::vector<s
                                      const CompareArguments& arguments) {
   std::vector<Backend> backends;
   for (const Backend& backend : all_backends()) {
-    if (backend.variant == Variant::vendor && !problem.operation->has_vendor_variant) continue;
+    if (backend.variant == Variant::vendor && !problem.operation->has_vendor_variant(problem)) continue;
     if (!suitable.empty() && !contains(suitable, backend.name)) continue;
     const bool by_default = !backend.one_thread ||
                             (arguments.plans.empty() && problem.operation->flops(problem) <= most_flops_for_one_thread);
@@ -39,7 +39,8 @@ std::string case_name(const Problem& problem, const std::string& data) {
   std::string name = problem.operation->name + "/" + name_of(problem.dtype) + "/" + data;
   for (const Option& option : problem.operation->options) {
     const std::string& value = problem.options.at(option.name);
-    if (value != option.choices.front()) name += "/" + option.name + "=" + value;
+    if (value == option.choices.front()) continue;
+    name += "/" + option.name + (option.kind == Option::Kind::flag ? "" : "=" + value);
   }
   return name;
 }
@@ -56,15 +57,19 @@ Case generated_case(const Recipe& recipe, const CompareArguments& arguments) {
   Options options = arguments.options;
   options.insert(recipe.options.begin(), recipe.options.end());
   const Dtype dtype = arguments.dtype.empty() ? recipe.dtype : parse_dtype(arguments.dtype);
-  const Layout layout = arguments.layout.empty() ? Layout::row : parse_layout(arguments.layout);
+  const std::vector<Layout> layouts = parse_layouts(arguments.layout.empty() ? "row" : arguments.layout);
 
   Problem problem{&operation, complete_options(operation, options), dtype, {}, {}};
-  for (const Shape& shape : operation.input_shapes(parse_extents(recipe.shape), layout)) {
+  for (Shape shape : operation.input_shapes(parse_extents(recipe.shape), layouts.front())) {
+    if (shape.rank == 2 && !problem.inputs.empty()) shape.layout = layouts.back();
     problem.inputs.push_back({dtype, shape, {}});
   }
-  const bool by_column = problem.shape(0).layout == Layout::column;
-  const std::string name =
-      recipe.name.empty() ? case_name(problem, recipe.shape + (by_column ? "/column" : "")) : recipe.name;
+  refuse_option(layouts.size() > problem.inputs.size(), "--layout",
+                "names more matrices than " + operation.name + " has");
+  operation.prepare(problem);
+  const auto by_column = [](const Array& input) { return input.shape.layout == Layout::column; };
+  const std::string layout = std::ranges::any_of(problem.inputs, by_column) ? "/" + arguments.layout : "";
+  const std::string name = recipe.name.empty() ? case_name(problem, recipe.shape + layout) : recipe.name;
   return {name, problem, select_backends(problem, recipe.backends, arguments)};
 }
 

@@ -9,7 +9,18 @@
 namespace gridstride::program {
 namespace {
 
-io::Dtype file_dtype(Dtype dtype) { return dtype == Dtype::f32 ? io::Dtype::f32 : io::Dtype::f64; }
+io::Dtype file_dtype(Dtype dtype) {
+  return dtype == Dtype::f32 ? io::Dtype::f32 : dtype == Dtype::f64 ? io::Dtype::f64 : io::Dtype::i64;
+}
+
+void require_file_count(const Operation& operation, std::size_t given) {
+  const std::size_t most = operation.inputs.size();
+  const std::size_t fewest = most - operation.optional_inputs;
+  if (given >= fewest && given <= most) return;
+  const std::string count = (fewest < most ? std::to_string(fewest) + " or " : "") + std::to_string(most);
+  throw UsageError(operation.name + " takes " + count + (most == 1 ? " file (" : " files (") +
+                   comma_separated(operation.inputs) + "), not " + std::to_string(given));
+}
 
 void report(std::string_view note) { std::fprintf(stderr, "gridstride: %.*s\n", int(note.size()), note.data()); }
 
@@ -18,23 +29,33 @@ void report(std::string_view note) { std::fprintf(stderr, "gridstride: %.*s\n", 
 Problem load_problem(const ProblemArguments& arguments) {
   const Operation& operation = find_operation(arguments.operation);
   Problem problem{&operation, complete_options(operation, arguments.options), Dtype::f32, {}, arguments.files};
-  if (const std::size_t count = operation.inputs.size(); arguments.files.size() != count) {
-    throw UsageError(operation.name + " takes " + std::to_string(count) + (count == 1 ? " file (" : " files (") +
-                     comma_separated(operation.inputs) + "), not " + std::to_string(arguments.files.size()));
+  require_file_count(operation, arguments.files.size());
+  for (const Option& option : operation.options) {
+    if (option.shapes_generated_data && arguments.options.contains(option.name)) {
+      throw UsageError("--" + option.name + " is for generated data, and does not go with files");
+    }
   }
-  if (std::ranges::count(arguments.files, "-") > 1) throw UsageError("only one file can be standard input");
+  if (problem.has("weights")) problem.files.push_back(problem.options.at("weights"));
+  if (std::ranges::count(problem.files, "-") > 1) throw UsageError("only one file can be standard input");
 
-  io::ReadOptions options{.columns = arguments.columns, .note = report};
-  if (!arguments.dtype.empty()) options.dtype = file_dtype(parse_dtype(arguments.dtype));
   std::vector<io::Array> arrays;
-  for (const std::string& file : arguments.files) {
-    arrays.push_back(io::read_array(file, options));
+  for (std::size_t i = 0; i < problem.files.size(); ++i) {
+    const bool is_weights = i == arguments.files.size();
+    io::ReadOptions options{.note = report};
+    if (!is_weights && operation.inputs[i] == operation.integer_input) {
+      options.dtype = io::Dtype::i64;
+    } else {
+      if (!is_weights) options.columns = arguments.columns;
+      if (!arguments.dtype.empty()) options.dtype = file_dtype(parse_dtype(arguments.dtype));
+    }
+    arrays.push_back(io::read_array(problem.files[i], options));
     if (arrays.back().dtype() == io::Dtype::f64) problem.dtype = Dtype::f64;  // mixed types take the wider
   }
   for (io::Array& array : arrays) {
-    problem.inputs.push_back(
-        share_values(std::make_shared<io::Array>(io::converted(std::move(array), file_dtype(problem.dtype)))));
+    if (array.dtype() != io::Dtype::i64) array = io::converted(std::move(array), file_dtype(problem.dtype));
+    problem.inputs.push_back(share_values(std::make_shared<io::Array>(std::move(array))));
   }
+  operation.prepare(problem);
   operation.result_shape(problem);
   return problem;
 }
@@ -53,7 +74,7 @@ Array share_values(const std::shared_ptr<io::Array>& array) {
                       : array->rank == 1 ? Shape::vector(array->rows)
                                          : Shape::matrix(array->rows, array->columns, layout);
   void* values = std::visit([](auto& buffer) -> void* { return buffer.data(); }, array->values);
-  return {array->dtype() == io::Dtype::f32 ? Dtype::f32 : Dtype::f64, shape, {array, values}};
+  return {std::array{Dtype::f32, Dtype::f64, Dtype::i64}[std::size_t(array->dtype())], shape, {array, values}};
 }
 
 }  // namespace gridstride::program

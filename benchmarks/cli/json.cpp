@@ -39,7 +39,8 @@ Json row_json(const Row& row, const CaseResult& result) {
   json["side"] = name_of(row.side);
   json["role"] = name_of(row.role);
   json["status"] = name_of(row.status);
-  json["verified"] = row.role == Role::limit ? Json() : Json(row.status == Status::ok);
+  json["verified"] =
+      row.role == Role::limit || row.status == Status::yardstick ? Json() : Json(row.status == Status::ok);
   json["error"] = or_null(row.error);
   json["requested_plan"] = or_null(row.requested_plan);
   json["plan"] = row.plan ? plan_json(*row.plan) : Json();

@@ -75,7 +75,13 @@ Extents parse_extents(const std::string& text) {
 }
 
 Dtype parse_dtype(const std::string& text) { return Dtype(choose(text, "--dtype", {"f32", "f64"})); }
-Layout parse_layout(const std::string& text) { return Layout(choose(text, "--layout", {"row", "column"})); }
+
+std::vector<Layout> parse_layouts(const std::string& text) {
+  std::vector<Layout> layouts;
+  for (const std::string& word : split(text, ','))
+    layouts.push_back(Layout(choose(word, "--layout", {"row", "column"})));
+  return layouts;
+}
 
 Plan parse_plan(const std::string& text) {
   Plan plan;

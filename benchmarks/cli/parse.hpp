@@ -14,7 +14,9 @@ inline constexpr Index most_elements = Index{1} << 48;
 
 Extents parse_extents(const std::string& text);
 Dtype parse_dtype(const std::string& text);
-Layout parse_layout(const std::string& text);
+
+// One layout for all matrices, or one for each of two, as in "column,row".
+std::vector<Layout> parse_layouts(const std::string& text);
 
 // "default", or fields such as "strategy=along,threads=128".
 Plan parse_plan(const std::string& text);

@@ -25,14 +25,20 @@ constexpr const char* compare_examples =
 
 constexpr const char* plan_help = "A launch plan, such as strategy=along,threads=128,items=4";
 
+std::string value_name(const Option& option) {
+  if (option.kind == Option::Kind::choice) return " " + CLI::detail::join(option.choices, "|");
+  return option.kind == Option::Kind::number ? " NUMBER" : option.kind == Option::Kind::file ? " FILE" : "";
+}
+
 std::string operations_help() {
   std::string text = "Operations:\n";
   for (const Operation& operation : all_operations()) {
     text += "  " + operation.name;
-    for (const std::string& input : operation.inputs) text += " " + input;
-    for (const Option& option : operation.options) {
-      text += " [--" + option.name + " " + CLI::detail::join(option.choices, "|") + "]";
+    std::size_t left = operation.inputs.size();
+    for (const std::string& input : operation.inputs) {
+      text += left-- > operation.optional_inputs ? " " + input : " [" + input + "]";
     }
+    for (const Option& option : operation.options) text += " [--" + option.name + value_name(option) + "]";
     text += "\n      " + operation.summary + "\n";
   }
   return text;
@@ -69,8 +75,13 @@ void add_problem_arguments(CLI::App& command, ProblemArguments& arguments, const
       const auto store = [&arguments, name = option.name](const std::string& value) {
         arguments.options[name] = value;
       };
-      command.add_option_function<std::string>("--" + option.name, store, "See the operations below")
-          ->type_name("NAME");
+      constexpr const char* help = "See the operations below";
+      if (option.kind == Option::Kind::flag) {
+        command.add_flag_callback(
+            "--" + option.name, [store] { store("yes"); }, help);
+      } else {
+        command.add_option_function<std::string>("--" + option.name, store, help)->type_name("VALUE");
+      }
     }
   }
   command.footer(operations_help() + "\nExamples:\n" + examples);
@@ -91,7 +102,8 @@ CLI::App* add_compare(CLI::App& app, CompareArguments& arguments) {
   add_text(command, "--suite", "NAME", arguments.suite, "standard (the default) or reference");
   add_text(command, "--size", "N", arguments.size, "Elements in the standard set's vectors");
   add_repeatable(command, "--shape", "SHAPE", arguments.shapes, "Generate data: N, ROWSxCOLUMNS, or for gemm MxNxK");
-  add_text(command, "--layout", "row|column", arguments.layout, "Of generated matrices; row by default");
+  add_text(command, "--layout", "row|column", arguments.layout,
+           "Of generated matrices; row by default. column,row sets A and B apart");
   add_repeatable(command, "--filter", "TEXT", arguments.filters, "Only cases whose name holds one of these texts");
   add_repeatable(command, "--backend", "NAME", arguments.backends, "Only these of " + backend_names());
   add_repeatable(command, "--plan", "PLAN", arguments.plans, std::string(plan_help) + "; a row for each");

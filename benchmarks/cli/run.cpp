@@ -17,7 +17,8 @@ void run(const RunArguments& arguments, OpenLibrary open_library) {
 
   const Machine machine(open_library);
   require_room(machine, backend.side, problem);
-  const auto result = allocate_file_array(problem.dtype, problem.operation->result_shape(problem));
+  const auto result =
+      allocate_file_array(problem.operation->result_dtype(problem), problem.operation->result_shape(problem));
   Staged staged(machine, backend.side, problem, share_values(result));
   try {
     machine.library().bind(problem, staged.operands(), backend, plan).call();

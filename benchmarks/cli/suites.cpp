@@ -15,13 +15,17 @@ std::vector<Recipe> standard_suite(Index size) {
           {"row-distance", f32, "1500x200"},
           {"row-distance", f32, "4000000x3"},
           {"gemm", f32, "1024"},
-          {"gemm", f64, "1024"}};
+          {"gemm", f64, "1024"},
+          {"gram", f32, "500000x32"},
+          {"covariance", f64, "200000x20"},
+          {"segment-reduce", f32, elements, {{"pattern", "pareto"}}}};
 }
 
 std::vector<Recipe> reference_suite() {
   const std::vector<std::string> cpu{"openmp"};
   const std::vector<std::string> gpu{"cuda", "cuda-native", "cuda-cublas"};
   const std::vector<std::string> both{"openmp", "cuda", "cuda-native"};
+  const std::vector<std::string> kernels{"cuda", "cuda-native"};
   const Options squared{{"metric", "sqeuclidean"}};
   std::vector<Recipe> suite{{"copy", f32, "123456789", {}, both},
                             {"add", f32, "123456789", {}, both},
@@ -32,7 +36,23 @@ std::vector<Recipe> reference_suite() {
                             {"row-distance", f32, "8x25000000", squared, both},
                             {"gemm", f32, "8192", {}, gpu},
                             {"gemm", f32, "4096", {}, cpu},
-                            {"gemm", f64, "4096", {}, cpu}};
+                            {"gemm", f64, "4096", {}, cpu},
+                            {"gram", f32, "32000000x8", {}, kernels},
+                            {"gram", f32, "8000000x32", {}, kernels},
+                            {"gram", f32, "4000000x64", {}, kernels},
+                            {"gram", f64, "32000000x8", {}, kernels},
+                            {"gram", f64, "4000000x64", {}, kernels},
+                            {"gram", f64, "500000x500", {}, kernels},
+                            {"gram", f32, "4000000x16", {}, cpu},
+                            {"gram", f32, "1000000x64", {}, cpu}};
+  for (const std::string pattern : {"tiny", "uniform", "pareto", "huge"}) {
+    suite.push_back({"segment-reduce",
+                     f32,
+                     std::to_string(1 << 28),
+                     {{"pattern", pattern}},
+                     pattern == "pareto" ? both : kernels,
+                     "segments/f32/" + pattern});
+  }
   for (Recipe& recipe : suite) {
     if (recipe.name.empty()) recipe.name = recipe.operation + "/" + name_of(recipe.dtype) + "/" + recipe.shape;
   }

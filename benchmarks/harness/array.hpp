@@ -1,7 +1,9 @@
 // Dense arrays with their element type erased, which is all that the harness knows of the data.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -17,16 +19,23 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Dtype { f32, f64 };
+enum class Dtype { f32, f64, i32, i64 };
 enum class Layout { row, column };
 
-inline const char* name_of(Dtype dtype) { return dtype == Dtype::f32 ? "f32" : "f64"; }
-inline std::size_t size_of(Dtype dtype) { return dtype == Dtype::f32 ? sizeof(float) : sizeof(double); }
+inline const char* name_of(Dtype dtype) { return std::array{"f32", "f64", "i32", "i64"}[std::size_t(dtype)]; }
+inline std::size_t size_of(Dtype dtype) { return dtype == Dtype::f32 || dtype == Dtype::i32 ? 4 : 8; }
+inline bool is_real(Dtype dtype) { return dtype == Dtype::f32 || dtype == Dtype::f64; }
 
-// Calls f with a zero of the element type.
+// Calls f with a zero of the element type, which is a real one.
 template <class F>
 auto with_type(Dtype dtype, F f) {
   return dtype == Dtype::f32 ? f(0.0F) : f(0.0);
+}
+
+// The same for an integer type.
+template <class F>
+auto with_integer_type(Dtype dtype, F f) {
+  return dtype == Dtype::i32 ? f(std::int32_t{0}) : f(Index{0});
 }
 
 // A vector is stored as one row, and a scalar as one row of one column.
@@ -64,6 +73,13 @@ struct Array {
   }
 };
 
+// A vector as a matrix of one column; a matrix as it is.
+inline Array as_vertical(const Array& array) { return array.shape.rank == 1 ? array.transposed() : array; }
+
+inline Index integer_at(const Array& array, Index position) {
+  return with_integer_type(array.dtype, [&](auto zero) -> Index { return array.data<decltype(zero)>()[position]; });
+}
+
 // Reads an Array on the CPU by row and column.
 template <class T>
 class Reader {
@@ -73,8 +89,10 @@ class Reader {
         row_stride_(array.shape.row_stride()),
         column_stride_(array.shape.column_stride()) {}
 
-  double operator()(Index row, Index column) const { return data_[row * row_stride_ + column * column_stride_]; }
-  double operator[](Index position) const { return data_[position]; }
+  double operator()(Index row, Index column) const {
+    return double(data_[row * row_stride_ + column * column_stride_]);
+  }
+  double operator[](Index position) const { return double(data_[position]); }
 
  private:
   const T* data_;

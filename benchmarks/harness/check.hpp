@@ -27,13 +27,18 @@ inline constexpr double epsilon = std::numeric_limits<T>::epsilon();
 template <std::floating_point T>
 inline constexpr double sum_tolerance = std::same_as<T, float> ? 2e-6 : 1e-12;
 
+// A result's element type.
+template <class T>
+concept ResultEntry = std::floating_point<T> || std::same_as<T, Index>;
+
 // NaN and infinities must match exactly; a mismatch is an infinite error.
-template <std::floating_point T>
+template <ResultEntry T>
 double relative_error(double got, Expected expected) {
+  using Rounded = std::conditional_t<std::same_as<T, float>, float, double>;
   constexpr double wrong = std::numeric_limits<double>::infinity();
   if (std::isnan(expected.value)) return std::isnan(got) ? 0 : wrong;
-  if (!std::isfinite(got) || std::isinf(expected.value)) return got == T(expected.value) ? 0 : wrong;
-  return std::abs(got - expected.value) / std::max<double>(expected.scale, std::numeric_limits<T>::min());
+  if (!std::isfinite(got) || std::isinf(expected.value)) return got == Rounded(expected.value) ? 0 : wrong;
+  return std::abs(got - expected.value) / std::max<double>(expected.scale, std::numeric_limits<Rounded>::min());
 }
 
 class Total {
@@ -116,7 +121,7 @@ class InOrder {
 };
 
 // Checks each entry against expected(its position in memory), which is so cheap that nothing is stored.
-template <std::floating_point T, std::invocable<Index> Reference>
+template <ResultEntry T, std::invocable<Index> Reference>
 Check check_entries(double tolerance, Reference expected) {
   return {tolerance, [=](const Array& output) {
             const Reader<T> got(output);
@@ -142,5 +147,11 @@ Check check_folds(Index count, Index terms, double tolerance, Reference expected
 
 // Checks C = A B: every entry of a small product; of a large one, sampled rows and columns and C x for a random x.
 Check check_product(const Array& a, const Array& b, double tolerance);
+
+enum class Moment { gram, covariance, correlation };
+
+// Checks V' diag(weights) V or a statistic like it: every entry if that is cheap, else sampled rows and M x for a
+// random x. The weights may have no memory.
+Check check_moments(Moment moment, const Array& v, const Array& weights);
 
 }  // namespace gridstride::program

@@ -10,18 +10,6 @@ namespace {
 constexpr double most_terms = 1 << 28;
 constexpr double most_entries = 1 << 24;
 
-// All rows if `samples` covers them; else the first, the last and a random one from each stretch between.
-std::vector<Index> choose_rows(Index rows, Index samples) {
-  samples = std::min(samples, rows);
-  std::vector<Index> chosen(samples);
-  for (Index i = 0; i < samples; ++i) chosen[i] = i * rows / samples + Index(random_bits(7, i) % (rows / samples));
-  if (samples > 0) {
-    chosen.front() = 0;
-    chosen.back() = rows - 1;
-  }
-  return chosen;
-}
-
 // Some whole rows of A B. An entry's error is measured against the sum of its terms' magnitudes.
 template <class T>
 class ProductRows {
@@ -134,11 +122,11 @@ Check check_product(const Array& a, const Array& b, double tolerance) {
   const Index n = b.shape.columns;
   const double entries = double(m) * double(n);
   const auto as_matrix = [=](const Array& c) { return Array{c.dtype, Shape::matrix(m, n, c.shape.layout), c.memory}; };
-  if (entries <= most_entries && entries * double(a.shape.columns) <= most_terms) {
+  constexpr Index samples = 16;
+  if (entries <= most_entries && (m <= samples || entries * double(a.shape.columns) <= most_terms)) {
     const auto all = std::make_shared<ProductRows<T>>(a, b, m);
     return {tolerance, [=](const Array& c) { return all->error(as_matrix(c)); }};
   }
-  constexpr Index samples = 16;
   const auto rows = std::make_shared<ProductRows<T>>(a, b, samples);
   const auto columns = std::make_shared<ProductRows<T>>(b.transposed(), a.transposed(), samples);
   const auto projection = std::make_shared<Projection<T>>(a, b);

@@ -4,7 +4,6 @@
 
 #include <gridstride/base/error.hpp>
 
-#include "harness/random.hpp"
 #include "harness/staging.hpp"
 
 namespace gridstride::program {
@@ -14,7 +13,18 @@ struct Entry {
   Row row;
   Contender contender;  // without a call if the row did not run
   double time_factor = 1;
+  bool takes_best_run = false;
 };
+
+void mirror_triangle(const Array& square) {
+  with_type(square.dtype, [&](auto zero) {
+    auto* entries = square.data<decltype(zero)>();
+    const Index size = square.shape.rows;
+    for (Index j = 0; j < size; ++j) {
+      for (Index i = 0; i < j; ++i) entries[j * size + i] = entries[i * size + j];
+    }
+  });
+}
 
 // Runs a call once into a poisoned output, and records how good the result is.
 class Verifier {
@@ -22,10 +32,16 @@ class Verifier {
   Verifier(Processor& processor, Staged& staged, const Check& check)
       : processor_(processor), staged_(staged), check_(check) {}
 
-  void verify(Row& row, const Call& call) {
+  void verify(Row& row, const Call& call, Peer::Gives gives = Peer::Gives::result) {
     processor_.poison(staged_.operands().output);
     row.first_call_ms = processor_.time_ms(call, 1, false);
-    row.error = check_.error(staged_.fetch_output());
+    if (gives == Peer::Gives::other_work) {
+      row.status = Status::yardstick;
+      return;
+    }
+    const Array output = staged_.fetch_output();
+    if (gives == Peer::Gives::triangle) mirror_triangle(output);
+    row.error = check_.error(output);
     if (!(*row.error <= check_.tolerance)) row.status = row.role == Role::peer ? Status::inexact : Status::wrong;
     row.allocation_ms = staged_.allocation_ms();
     row.transfer_ms = staged_.transfer_ms();
@@ -42,12 +58,31 @@ Entry library_entry(const Backend& backend, const RequestedPlan& plan, const Lib
   try {
     verifier.verify(row, bound.call);
     row.plan = bound.last_plan();
+    bound.check();
     return {row, {bound.call}};
   } catch (const Error& error) {
     row.status = may_refuse(backend, plan.plan) ? Status::refused : Status::failed;
     row.note = error.what();
     return {row, {}};
   }
+}
+
+// The peers that can run on this side; of those that share a name, the fastest.
+std::vector<Peer> choose_peers(Processor& processor, Side side, const Problem& problem, const Operands& operands) {
+  std::vector<Peer> chosen;
+  double best_ms = 0;
+  for (const Peer& peer : problem.operation->peers(problem)) {
+    if (peer.side != side) continue;
+    const Call trial = peer.bind_trial != nullptr ? peer.bind_trial(problem, operands) : Call{};
+    const double trial_ms = trial ? processor.time_ms(trial, 1, true) : 0;
+    if (!chosen.empty() && chosen.back().name == peer.name) {
+      if (trial_ms >= best_ms) continue;
+      chosen.pop_back();
+    }
+    chosen.push_back(peer);
+    best_ms = trial_ms;
+  }
+  return chosen;
 }
 
 // The time that the case's bytes or arithmetic would take at the probe's rate.
@@ -64,7 +99,10 @@ void time_entries(Processor& processor, std::vector<Entry>& entries) {
   const std::vector<Timing> timings = time_in_turns(processor, contenders);
   auto timing = timings.begin();
   for (Entry& entry : entries) {
-    if (entry.contender.call) entry.row.timing = (timing++)->scaled(entry.time_factor);
+    if (!entry.contender.call) continue;
+    Timing scaled = (timing++)->scaled(entry.time_factor);
+    if (entry.takes_best_run) scaled.median_ms = scaled.min_ms;
+    entry.row.timing = scaled;
   }
 }
 
@@ -102,13 +140,9 @@ void Comparison::require_room(const Case& item) const {
 CaseResult Comparison::run(Case item) {
   Problem& problem = item.problem;
   const Operation& operation = *problem.operation;
-  std::vector<Shape> shapes;
-  for (Array& input : problem.inputs) {
-    shapes.push_back(input.shape);
-    if (!problem.is_generated()) continue;
-    input = machine_.processor(Side::cpu).allocate(input.dtype, input.shape);
-    fill_normal(input, shapes.size());
-  }
+  if (problem.is_generated()) generate_inputs(problem, machine_.processor(Side::cpu));
+  std::vector<Shape> shapes(problem.inputs.size());
+  std::ranges::transform(problem.inputs, shapes.begin(), &Array::shape);
   const Check check = operation.reference(problem);
   CaseResult result{item.name, operation.name,        problem.options,          problem.dtype,
                     shapes,    fewest_bytes(problem), operation.flops(problem), check.tolerance};
@@ -134,15 +168,17 @@ void Comparison::run_side(Side side, const Case& item, const Check& check, CaseR
       entries.push_back(library_entry(backend, plan, bound, verifier));
     }
   }
-  for (const Peer& peer : problem.operation->peers(problem)) {
-    const Call call = peer.side == side ? peer.bind(problem, staged.operands()) : Call{};
+  for (const Peer& peer : choose_peers(processor, side, problem, staged.operands())) {
+    const Call call = peer.bind(problem, staged.operands());
     if (!call) continue;
-    entries.push_back({{.backend = peer.name, .side = side, .role = Role::peer}, {call, peer.has_own_threads}});
-    verifier.verify(entries.back().row, call);
+    entries.push_back(
+        {{.backend = peer.name, .side = side, .role = Role::peer, .note = peer.method}, {call, peer.has_own_threads}});
+    verifier.verify(entries.back().row, call, peer.gives);
   }
   entries.push_back(limit_entry("bandwidth", side, copy_probe(side), result.bytes));
   if (result.flops > 0) {
     entries.push_back(limit_entry("arithmetic", side, processor.arithmetic_probe(problem.dtype), result.flops));
+    entries.back().takes_best_run = true;  // nothing can speed this probe up, so only its best run is a ceiling
   }
 
   time_entries(processor, entries);

@@ -61,7 +61,8 @@ void copy_with_memcpy(char* to, const char* from, std::size_t bytes) { std::memc
 
 // Enough independent sums to hide the latency of every arithmetic port, and few enough for the registers.
 constexpr int chains = vector_bytes == 32 ? 12 : 16;
-constexpr int steps = 1 << 20;
+constexpr int steps = 1 << 16;
+constexpr int pieces_per_thread = 32;
 
 template <class Vector>
 void multiply_and_add() {
@@ -105,9 +106,11 @@ std::vector<Probe> cpu_copy_probes(const Array& from, const Array& to) {
 Probe cpu_arithmetic_probe(Dtype dtype) {
   const auto loop = dtype == Dtype::f32 ? multiply_and_add<Floats> : multiply_and_add<Doubles>;
   const std::size_t lanes = vector_bytes / size_of(dtype);
-  return {"multiply-adds in registers", 2.0 * double(lanes) * chains * steps * omp_get_max_threads(), [loop] {
-#pragma omp parallel
-            loop();
+  const int pieces = pieces_per_thread * omp_get_max_threads();
+  return {"multiply-adds in registers", 2.0 * double(lanes) * chains * steps * pieces, [loop, pieces] {
+// With equal shares, a thread on a shared or slower core would hold all the others up.
+#pragma omp parallel for schedule(dynamic)
+            for (int piece = 0; piece < pieces; ++piece) loop();
           }};
 }
 

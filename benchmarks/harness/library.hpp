@@ -25,6 +25,7 @@ inline bool may_refuse(const Backend& backend, const Plan& plan) {
 struct LibraryCall {
   Call call;
   std::function<Plan()> last_plan;
+  Call check = [] {};  // after the call, throws a UsageError if the result shows that the input was bad
 };
 
 class Library {

@@ -23,11 +23,13 @@ struct Problem {
   const Operation* operation = nullptr;
   Options options;  // every option of the operation, defaults included
   Dtype dtype = Dtype::f64;
-  std::vector<Array> inputs;
+  std::vector<Array> inputs;       // any weights come last
   std::vector<std::string> files;  // one an input; none for generated data
 
   const Shape& shape(std::size_t input) const { return inputs[input].shape; }
   bool is_generated() const { return files.empty(); }
+  bool has(const std::string& option) const { return options.contains(option) && !options.at(option).empty(); }
+  double number(const std::string& option) const;
 
   // Throws a UsageError that states the rule, and names each input and its shape.
   [[noreturn]] void refuse(const std::string& rule) const;
@@ -37,6 +39,7 @@ struct Problem {
 struct Operands {
   std::vector<Array> inputs;
   Array output;
+  Array second_output = {};  // without memory unless it was asked for
 };
 
 struct Check {
@@ -44,25 +47,43 @@ struct Check {
   std::function<double(const Array& output)> error;  // the largest relative error of an output on the CPU
 };
 
-// Another library's way to the same result.
+// Another library's way to the same result. Of several with one name, the fastest in a trial is timed.
 struct Peer {
+  enum class Gives {
+    result,
+    triangle,    // one half of a symmetric result, on and below the diagonal in column-major terms
+    other_work,  // it is a yardstick of the same shape, and cannot be checked
+  };
+
   std::string name;
   Side side = Side::cpu;
   Call (*bind)(const Problem&, const Operands&) = nullptr;  // gives no call if the peer cannot run the problem
   bool has_own_threads = false;                             // rather than OpenMP's
+  std::string method = {};
+  Gives gives = Gives::result;
+  Call (*bind_trial)(const Problem&, const Operands&) = nullptr;  // a part of the work, where there is a choice
 };
 
 struct Option {
+  enum class Kind { choice, number, flag, file };
+
   std::string name;
-  std::vector<std::string> choices;  // the first is the default
+  std::vector<std::string> choices = {""};  // the first is the default; an empty one means none
+  Kind kind = Kind::choice;
+  bool shapes_generated_data = false;  // and so does not go with files
 };
+
+// Its file is read as one more input.
+inline Option weights_option() { return {.name = "weights", .kind = Option::Kind::file}; }
 
 struct Description {
   std::string name;
   std::string summary;
   std::vector<std::string> inputs;
   std::vector<Option> options = {};
-  bool has_vendor_variant = false;
+  std::size_t optional_inputs = 0;  // the last ones
+  std::string integer_input = {};   // the name of one that holds offsets or labels
+  std::string second_output = {};   // the option of `run` that asks for it: integers in the result's shape
 };
 
 struct Operation : Description {
@@ -71,7 +92,19 @@ struct Operation : Description {
   double (*flops)(const Problem&) = nullptr;
   Check (*reference)(const Problem&) = nullptr;
   std::vector<Peer> (*peers)(const Problem&) = nullptr;
+
+  // An operation may leave these out.
+  void (*prepare)(Problem&) = [](Problem&) {};  // refuses bad options and file contents; adds generated inputs
+  void (*generate)(Problem&, Processor&) = [](Problem&, Processor&) {};  // the inputs that are not standard normal
+  Dtype (*result_dtype)(const Problem&) = [](const Problem& problem) { return problem.dtype; };
+  bool (*has_vendor_variant)(const Problem&) = [](const Problem&) { return false; };
 };
+
+// Makes the inputs of a problem that has only their shapes.
+void generate_inputs(Problem& problem, Processor& cpu);
+
+// For prepare: checks that any weights are a vector of `count`, one for each `place`, or adds them to generated data.
+void prepare_weights(Problem& problem, Index count, const std::string& place);
 
 // For input_shapes: N gives vectors and RxC gives matrices, `count` of them.
 std::vector<Shape> equal_shapes(int count, const Extents& extents, Layout layout);

@@ -42,7 +42,7 @@ class Processor {
   // Between the CPU's memory and this processor's.
   virtual void copy(const Array& from, const Array& to) = 0;
 
-  // Fills the array with NaN, so that an entry which a call leaves out is noticed.
+  // Fills the array with NaN, or with -1, so that an entry which a call leaves out is noticed.
   virtual void poison(const Array& array) = 0;
 
   // The time of `calls` calls back to back, after one untimed call if `warm_up`. Returns when they are done.

@@ -14,12 +14,15 @@ struct Product {
 };
 
 // As in NumPy, a vector on the right is a column.
-inline Array as_right_factor(const Array& b) { return b.shape.rank == 1 ? b.transposed() : b; }
-
 inline Product as_product(const Operands& operands) {
-  Product product{operands.inputs[0], as_right_factor(operands.inputs[1]), operands.output};
+  Product product{operands.inputs[0], as_vertical(operands.inputs[1]), operands.output};
   product.c.shape = Shape::matrix(product.a.shape.rows, product.b.shape.columns, product.c.shape.layout);
   return product;
+}
+
+inline Product as_gram(const Operands& operands) {
+  const Array v = as_vertical(operands.inputs[0]);
+  return {v.transposed(), v, operands.output};
 }
 
 }  // namespace gridstride::program

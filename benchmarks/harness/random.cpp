@@ -1,5 +1,6 @@
 #include "harness/random.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -26,6 +27,26 @@ void fill_normal(T* values, Index size, std::uint64_t seed) {
 
 void fill_normal(const Array& array, std::uint64_t seed) {
   with_type(array.dtype, [&](auto zero) { fill_normal(array.data<decltype(zero)>(), array.shape.size(), seed); });
+}
+
+std::vector<Index> choose_rows(Index rows, Index samples) {
+  samples = std::min(samples, rows);
+  std::vector<Index> chosen(samples);
+  for (Index i = 0; i < samples; ++i) chosen[i] = i * rows / samples + Index(random_bits(7, i) % (rows / samples));
+  if (samples > 0) {
+    chosen.front() = 0;
+    chosen.back() = rows - 1;
+  }
+  return chosen;
+}
+
+void drop_signs(const Array& array) {
+  with_type(array.dtype, [&](auto zero) {
+    auto* values = array.data<decltype(zero)>();
+    const Index size = array.shape.size();
+#pragma omp parallel for schedule(static)
+    for (Index i = 0; i < size; ++i) values[i] = std::abs(values[i]);
+  });
 }
 
 }  // namespace gridstride::program

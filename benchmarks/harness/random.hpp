@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "harness/array.hpp"
 
@@ -16,5 +17,11 @@ inline std::uint64_t random_bits(std::uint64_t seed, std::uint64_t counter) {
 
 // Fills an array on the CPU with standard normal values.
 void fill_normal(const Array& array, std::uint64_t seed);
+
+// All rows if `samples` covers them; else the first, the last and a random one from each stretch between.
+std::vector<Index> choose_rows(Index rows, Index samples);
+
+// Replaces each value by its magnitude.
+void drop_signs(const Array& array);
 
 }  // namespace gridstride::program

@@ -15,16 +15,17 @@ enum class Role { library, peer, limit };
 
 enum class Status {
   ok,
-  wrong,    // the library's result is outside the tolerance
-  inexact,  // a peer's is
-  refused,  // the backend cannot run the plan that was asked for
-  failed,   // the backend threw with a plan of its own choice
+  wrong,      // the library's result is outside the tolerance
+  inexact,    // a peer's is
+  refused,    // the backend cannot run the plan that was asked for
+  failed,     // the backend threw with a plan of its own choice
+  yardstick,  // a peer that does other work of the same shape
 };
 
 inline const char* name_of(Role role) { return std::array{"library", "peer", "limit"}[std::size_t(role)]; }
 
 inline const char* name_of(Status status) {
-  return std::array{"ok", "wrong", "inexact", "refused", "failed"}[std::size_t(status)];
+  return std::array{"ok", "wrong", "inexact", "refused", "failed", "yardstick"}[std::size_t(status)];
 }
 
 struct Row {
@@ -34,7 +35,7 @@ struct Row {
   Status status = Status::ok;
   std::string requested_plan = {};  // as it was typed
   std::optional<Plan> plan = {};    // as it ran
-  std::string note = {};            // a limit's method, or why the row did not run
+  std::string note = {};            // a limit's or a peer's method, or why the row did not run
 
   std::optional<Timing> timing = {};
   std::optional<double> first_call_ms = {};

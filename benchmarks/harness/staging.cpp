@@ -6,7 +6,7 @@ namespace gridstride::program {
 namespace {
 
 Array unallocated_result(const Problem& problem) {
-  return {problem.dtype, problem.operation->result_shape(problem), {}};
+  return {problem.operation->result_dtype(problem), problem.operation->result_shape(problem), {}};
 }
 
 double wall_ms(const Machine& machine, const Call& call) {
@@ -31,11 +31,12 @@ double fewest_bytes(const Problem& problem) {
   return bytes;
 }
 
-Staged::Staged(const Machine& machine, Side side, const Problem& problem, Array destination)
+Staged::Staged(const Machine& machine, Side side, const Problem& problem, Array destination, Array second_destination)
     : machine_(machine),
       side_(side),
       operands_{problem.inputs, unallocated_result(problem)},
-      destination_(std::move(destination)) {
+      destination_(std::move(destination)),
+      second_destination_(std::move(second_destination)) {
   Processor& processor = machine.processor(side);
   const auto allocate = [&](Array& array) {
     allocation_ms_ += wall_ms(machine, [&] { array = processor.allocate(array.dtype, array.shape); });
@@ -45,7 +46,9 @@ Staged::Staged(const Machine& machine, Side side, const Problem& problem, Array 
   } else {
     allocate(operands_.output);
   }
+  operands_.second_output = second_destination_;
   if (side == Side::cpu) return;
+  if (second_destination_.memory) allocate(operands_.second_output);
   for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
     allocate(operands_.inputs[i]);
     upload_ms_ += wall_ms(machine, [&] { processor.copy(problem.inputs[i], operands_.inputs[i]); });
@@ -57,6 +60,7 @@ Array Staged::fetch_output() {
   if (side_ == Side::cpu) return output;
   if (!destination_.memory) destination_ = machine_.processor(Side::cpu).allocate(output.dtype, output.shape);
   download_ms_ = wall_ms(machine_, [&] { machine_.processor(side_).copy(output, destination_); });
+  if (second_destination_.memory) machine_.processor(side_).copy(operands_.second_output, second_destination_);
   return destination_;
 }
 

@@ -14,8 +14,9 @@ double fewest_bytes(const Problem& problem);
 // A problem on one side, with what it cost to put it there.
 class Staged {
  public:
-  // The result ends up in `destination` on the CPU, if one is given.
-  Staged(const Machine& machine, Side side, const Problem& problem, Array destination = {});
+  // The result ends up in `destination` on the CPU, if one is given; there is a second result only if it has a place.
+  Staged(const Machine& machine, Side side, const Problem& problem, Array destination = {},
+         Array second_destination = {});
 
   const Operands& operands() const { return operands_; }
 
@@ -30,6 +31,7 @@ class Staged {
   Side side_;
   Operands operands_;
   Array destination_;
+  Array second_destination_;
   double allocation_ms_ = 0;
   double upload_ms_ = 0;
   double download_ms_ = 0;

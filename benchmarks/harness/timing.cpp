@@ -61,6 +61,7 @@ std::vector<Timing> time_in_turns(Processor& processor, const std::vector<Conten
   const int runs = int(std::clamp<double>(budget_ms / std::max(round_ms, 1.0), fewest_runs, most_runs)) | 1;
   for (int run = 0; run < runs; ++run) {
     for (std::size_t i = 0; i < contenders.size(); ++i) {
+      if (run >= fewest_runs && !series[i].warm_up) continue;  // long calls vary little, and cost much
       series[i].times_ms.push_back(time(contenders[i], series[i].calls, series[i].warm_up));
     }
   }

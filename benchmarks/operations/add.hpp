@@ -32,7 +32,7 @@ struct AddOperation {
   }
 
   static std::vector<Peer> peers(const Problem&) {
-    if constexpr (cuda_build) return {cublas_add()};
+    if constexpr (cuda_build) return {cub_add()};
     return {};
   }
 };

@@ -9,7 +9,9 @@
 #include "operations/copy.hpp"
 #include "operations/dot.hpp"
 #include "operations/gemm.hpp"
+#include "operations/gram.hpp"
 #include "operations/map.hpp"
+#include "operations/ragged.hpp"
 #include "operations/reduce.hpp"
 #include "operations/row_distance.hpp"
 
@@ -24,6 +26,11 @@ void for_each_operation(const Visitor& visit) {
   visit(ReduceOperation{});
   visit(RowDistanceOperation{});
   visit(GemmOperation{});
+  visit(GramOperation{});
+  visit(CovarianceOperation{});
+  visit(CorrelationOperation{});
+  visit(SegmentReduceOperation{});
+  visit(GroupReduceOperation{});
 }
 
 }  // namespace gridstride::program

@@ -7,9 +7,9 @@
 namespace gridstride::program {
 
 struct GemmOperation {
-  static Description describe() {
-    return {.name = "gemm", .summary = "the matrix product A B", .inputs = {"A", "B"}, .has_vendor_variant = true};
-  }
+  static Description describe() { return {.name = "gemm", .summary = "the matrix product A B", .inputs = {"A", "B"}}; }
+
+  static bool has_vendor_variant(const Problem&) { return true; }
 
   static std::vector<Shape> input_shapes(const Extents& extents, Layout layout) {
     if (extents.size() == 1) return equal_shapes(2, {extents[0], extents[0]}, layout);
@@ -19,7 +19,7 @@ struct GemmOperation {
 
   static Shape result_shape(const Problem& problem) {
     const Shape& a = problem.shape(0);
-    const Shape b = as_right_factor(problem.inputs[1]).shape;
+    const Shape b = as_vertical(problem.inputs[1]).shape;
     if (a.columns != b.rows) problem.refuse("A must have as many columns as B has rows");
     if (a.rank == 1 || problem.shape(1).rank == 1) return Shape::vector(a.rows * b.columns);
     return Shape::matrix(a.rows, b.columns, a.layout);
@@ -34,7 +34,7 @@ struct GemmOperation {
     // Rounding errors of random terms mostly cancel. On other data they may all add up, as the classical bound has it.
     const double classical = double(problem.shape(0).columns + 2) * epsilon<T>;
     const double tolerance = problem.is_generated() ? 16 * epsilon<T> : std::min(classical, std::sqrt(epsilon<T>));
-    return check_product(problem.inputs[0], as_right_factor(problem.inputs[1]), tolerance);
+    return check_product(problem.inputs[0], as_vertical(problem.inputs[1]), tolerance);
   }
 
   template <class On>

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <gridstride/ops/reductions.hpp>
-
-#include "harness/check.hpp"
+#include "operations/reductions.hpp"
 #include "peers/peers.hpp"
 
 namespace gridstride::program {
@@ -39,35 +37,21 @@ struct ReduceOperation {
     }
     const Reader<T> a(lines);
     const Index terms = lines.shape.columns;
-    const std::string& op = problem.options.at("op");
-    if (op == "min" || op == "max") {
-      const double sign = op == "max" ? 1 : -1;
-      return check_folds<T>(lines.shape.rows, terms, 0, [=](Index i) {
-        return relative_to_itself(sign * fold<Largest>(terms, [&](Index j) { return sign * a(i, j); }).value());
-      });
-    }
-    const double divisor = op == "mean" ? double(terms) : 1;
-    return check_folds<T>(lines.shape.rows, terms, sum_tolerance<T>, [=](Index i) {
-      const Total total = fold<Total>(terms, [&](Index j) { return a(i, j); });
-      return total.expected<T>(terms, divisor);
-    });
+    const Reducer op = reducer_of(problem);
+    return check_folds<T>(lines.shape.rows, terms, tolerance_of<T>(op),
+                          [=](Index i) { return reduced<T>(op, terms, [&](Index j) { return a(i, j); }); });
   }
 
   template <class On>
   static void call(On& on, const Problem& problem, const Operands& x, const Plan& plan) {
-    const auto reduce_with = [&](auto op) {
+    with_reduction(problem, [&](auto op) {
       if (x.output.shape.rank == 0) {
         reduce(on.context, on.matrix(x.inputs[0]), on.scalar(x.output), op, plan);
       } else {
         const int axis = problem.options.at("axis") == "0" ? 0 : 1;
         reduce_axis(on.context, on.matrix(x.inputs[0]), axis, on.vector(x.output), op, plan);
       }
-    };
-    const std::string& op = problem.options.at("op");
-    if (op == "sum") reduce_with(Sum{});
-    if (op == "min") reduce_with(Min{});
-    if (op == "max") reduce_with(Max{});
-    if (op == "mean") reduce_with(Mean{});
+    });
   }
 
   static std::vector<Peer> peers(const Problem&) {

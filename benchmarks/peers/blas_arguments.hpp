@@ -1,6 +1,7 @@
 // Puts operands in the terms that OpenBLAS and cuBLAS share: 32-bit sizes and column-major matrices.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <limits>
 #include <utility>
@@ -45,18 +46,33 @@ struct BlasProduct {
 
 using ProductRoutine = void (*)(const BlasProduct&);
 
-template <ProductRoutine ForFloat, ProductRoutine ForDouble>
+// How a problem's operands make a product.
+using Factors = Product (*)(const Operands&);
+
+// The inner dimension stops at MostTerms.
+template <ProductRoutine ForFloat, ProductRoutine ForDouble, Factors Arrange = as_product,
+          int MostTerms = std::numeric_limits<int>::max()>
 Call bind_product(const Problem& problem, const Operands& operands) {
-  const Product given = as_product(operands);
+  const Product given = Arrange(operands);
   const Product product = given.c.shape.layout == Layout::column ? given : given.transposed();
   const Index m = product.c.shape.rows;
   const Index n = product.c.shape.columns;
   const Index k = product.a.shape.columns;
   if (!is_blas_size(m) || !is_blas_size(n) || !is_blas_size(k)) return {};
   const BlasProduct arguments{
-      int(m), int(n), int(k), BlasMatrix(product.a), BlasMatrix(product.b), BlasMatrix(product.c)};
+      int(m), int(n), std::min(int(k), MostTerms), BlasMatrix(product.a), BlasMatrix(product.b), BlasMatrix(product.c)};
   const ProductRoutine routine = problem.dtype == Dtype::f32 ? ForFloat : ForDouble;
   return [routine, arguments] { routine(arguments); };
+}
+
+// One way to V'V. Its trial takes only the first rows, because on a tall matrix the slower way can take seconds.
+template <ProductRoutine ForFloat, ProductRoutine ForDouble>
+Peer gram_peer(Peer peer, const std::string& method, Peer::Gives gives) {
+  peer.bind = bind_product<ForFloat, ForDouble, as_gram>;
+  peer.bind_trial = bind_product<ForFloat, ForDouble, as_gram, 1 << 18>;
+  peer.method = method;
+  peer.gives = gives;
+  return peer;
 }
 
 }  // namespace gridstride::program

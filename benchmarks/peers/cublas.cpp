@@ -41,17 +41,22 @@ void dot(int length, const Operands& x) {
 }
 
 template <class T>
-void add(int length, const Operands& x) {
+void syrk(const BlasProduct& p) {
   const T one = 1;
-  check_cublas(routine_for<T>(cublasSgeam, cublasDgeam)(handle(CUBLAS_POINTER_MODE_HOST), CUBLAS_OP_N, CUBLAS_OP_N,
-                                                        length, 1, &one, x.inputs[0].data<T>(), length, &one,
-                                                        x.inputs[1].data<T>(), length, x.output.data<T>(), length));
+  const T zero = 0;
+  check_cublas(routine_for<T>(cublasSsyrk, cublasDsyrk)(
+      handle(CUBLAS_POINTER_MODE_HOST), CUBLAS_FILL_MODE_LOWER, p.a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, p.n, p.k,
+      &one, static_cast<const T*>(p.a.data), p.a.leading, &zero, static_cast<T*>(p.c.data), p.c.leading));
 }
 
 }  // namespace
 
-Peer cublas_add() { return {"cublas", Side::gpu, bind_vectors<add<float>, add<double>>}; }
 Peer cublas_dot() { return {"cublas", Side::gpu, bind_vectors<dot<float>, dot<double>>}; }
 Peer cublas_gemm() { return {"cublas", Side::gpu, bind_product<gemm<float>, gemm<double>>}; }
+
+std::vector<Peer> cublas_gram() {
+  return {gram_peer<gemm<float>, gemm<double>>(cublas_gemm(), "gemm", Peer::Gives::result),
+          gram_peer<syrk<float>, syrk<double>>(cublas_gemm(), "syrk", Peer::Gives::triangle)};
+}
 
 }  // namespace gridstride::program

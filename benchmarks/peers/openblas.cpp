@@ -30,6 +30,13 @@ void gemm(const BlasProduct& p) {
 }
 
 template <class T>
+void syrk(const BlasProduct& p) {
+  const auto routine = routine_for<T>(cblas_ssyrk, cblas_dsyrk);
+  routine(CblasColMajor, CblasLower, p.a.transposed ? CblasTrans : CblasNoTrans, p.n, p.k, 1,
+          static_cast<const T*>(p.a.data), p.a.leading, 0, static_cast<T*>(p.c.data), p.c.leading);
+}
+
+template <class T>
 void dot(int length, const Operands& x) {
   const auto routine = routine_for<T>(cblas_sdot, cblas_ddot);
   *x.output.data<T>() = routine(length, x.inputs[0].data<T>(), 1, x.inputs[1].data<T>(), 1);
@@ -39,6 +46,11 @@ void dot(int length, const Operands& x) {
 
 Peer blas_dot() { return {"blas", Side::cpu, bind_vectors<dot<float>, dot<double>>, has_own_threads()}; }
 Peer blas_gemm() { return {"blas", Side::cpu, bind_product<gemm<float>, gemm<double>>, has_own_threads()}; }
+
+std::vector<Peer> blas_gram() {
+  return {gram_peer<gemm<float>, gemm<double>>(blas_gemm(), "gemm", Peer::Gives::result),
+          gram_peer<syrk<float>, syrk<double>>(blas_gemm(), "syrk", Peer::Gives::triangle)};
+}
 
 std::map<std::string, std::string> openblas_environment() {
   std::map<std::string, std::string> environment;

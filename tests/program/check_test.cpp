@@ -18,9 +18,9 @@ Array random_array(Dtype dtype, const Shape& shape, int seed) {
 Problem random_problem(const std::string& name, Dtype dtype, const Extents& extents, Layout layout) {
   const Operation& operation = find_operation(name);
   Problem problem{&operation, complete_options(operation, {}), dtype, {}, {}};
-  for (const Shape& shape : operation.input_shapes(extents, layout)) {
-    problem.inputs.push_back(random_array(dtype, shape, int(problem.inputs.size())));
-  }
+  for (const Shape& shape : operation.input_shapes(extents, layout)) problem.inputs.push_back({dtype, shape, {}});
+  operation.prepare(problem);
+  generate_inputs(problem, *open_cpu());
   return problem;
 }
 
@@ -56,6 +56,18 @@ TEST(Check, AProductWithOneWrongEntryFailsAtAnySize) {
         entry = right;
       }
     }
+  }
+}
+
+TEST(Check, AGramMatrixWithOneWrongEntryFailsAtAnySize) {
+  for (const Extents& extents : {Extents{300, 17}, Extents{100, 601}}) {
+    const Problem problem = random_problem("gram", Dtype::f64, extents, Layout::row);
+    const Operands operands{problem.inputs, random_array(Dtype::f64, problem.operation->result_shape(problem), 9)};
+    blas_gram().front().bind(problem, operands)();
+    const Check check = problem.operation->reference(problem);
+    EXPECT_TRUE(passes(check, operands.output));
+    operands.output.data<double>()[extents[1] * 3 + 5] += 1e-6;
+    EXPECT_FALSE(passes(check, operands.output)) << extents[1];
   }
 }
 

@@ -1,35 +1,10 @@
-#include <nlohmann/json.hpp>
-
-#include "program_test.hpp"
+#include "compare_test.hpp"
 
 namespace gridstride::program {
 namespace {
 
-using nlohmann::json;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-class CompareCommand : public ProgramTest {
- protected:
-  json report_of(const std::string& arguments) const {
-    return json::parse(output_of("gridstride compare --json - " + arguments));
-  }
-
-  static std::vector<json> rows_of(const json& report, const std::string& backend) {
-    std::vector<json> rows;
-    for (const json& row : report.at("results")) {
-      if (row.at("backend") == backend) rows.push_back(row);
-    }
-    return rows;
-  }
-
-  static std::vector<std::string> texts(const std::vector<json>& rows, const std::string& key) {
-    std::vector<std::string> values;
-    values.reserve(rows.size());
-    for (const json& row : rows) values.push_back(row.at(key));
-    return values;
-  }
-};
 
 TEST_F(CompareCommand, ReportsFiguresThatAgreeWithEachOther) {
   const json report = report_of("gemm --shape 67x45x33 --dtype f64");
@@ -53,7 +28,7 @@ TEST_F(CompareCommand, VerifiesEveryRowOfTheStandardSetInANarrowTable) {
   const json report = json::parse(read("saved.json"));
   EXPECT_THAT(texts(rows_of(report, "openmp"), "case"),
               ElementsAre("copy/f32/1001", "add/f32/1001", "map/f32/1001", "dot/f32/1001", "reduce/f32/1001",
-                          "row-distance/f32/1500x200"));
+                          "row-distance/f32/1500x200", "segment-reduce/f32/1001/pattern=pareto"));
   for (const json& row : report.at("results")) {
     EXPECT_EQ(row.at("verified"), row.at("role") == "limit" ? json() : json(true)) << row;
   }

@@ -9,6 +9,9 @@
 #include <fstream>
 #include <sstream>
 #include <string>
+#include <vector>
+
+#include "harness/processor.hpp"
 
 namespace gridstride::program {
 
@@ -17,6 +20,12 @@ struct Outcome {
   std::string out;
   std::string err;
 };
+
+inline std::vector<std::string> run_on_each_backend() {
+  const std::string run = "gridstride run --backend ";
+  if (cuda_build) return {run + "openmp", run + "cuda", run + "cuda-native"};
+  return {"gridstride run", run + "openmp"};
+}
 
 class ProgramTest : public testing::Test {
  protected:

@@ -1,4 +1,3 @@
-#include "harness/processor.hpp"
 #include "program_test.hpp"
 
 namespace gridstride::program {
@@ -18,10 +17,7 @@ class RunCommand : public ProgramTest {
 };
 
 TEST_F(RunCommand, ComputesEachOperationOnEachBackend) {
-  std::vector<std::string> choices{"", "--backend openmp"};
-  if (cuda_build) choices = {"--backend openmp", "--backend cuda", "--backend cuda-native"};
-  for (const std::string& choice : choices) {
-    const std::string run = "gridstride run " + choice;
+  for (const std::string& run : run_on_each_backend()) {
     EXPECT_EQ(output_of(run + " copy a.csv"), "1,2,3\n4,5,6\n");
     EXPECT_EQ(output_of(run + " add a.csv b.txt"), "2,7,10\n8,10,14\n");
     EXPECT_EQ(output_of(run + " dot a.csv b.txt"), "121\n");

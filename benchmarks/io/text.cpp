@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "io/formats.hpp"
 #include "io/text_dialect.hpp"
@@ -173,8 +174,9 @@ void write_text(OutputFile& file, const Array& array, char delimiter) {
       [&](const auto& values) {
         for (std::int64_t row = 0; row < array.rows; ++row) {
           for (std::int64_t column = 0; column < array.columns; ++column) {
-            // fmt prints the shortest digits that read back as the same value.
-            fmt::format_to(fmt::appender(chunk), FMT_COMPILE("{}"), values[array.offset(row, column)]);
+            // fmt prints the shortest digits that read back as the same value. A NaN's sign means nothing.
+            const auto value = values[array.offset(row, column)];
+            fmt::format_to(fmt::appender(chunk), FMT_COMPILE("{}"), std::isnan(value) ? std::abs(value) : value);
             chunk.push_back(column + 1 == array.columns ? '\n' : delimiter);
             if (chunk.size() >= chunk_bytes) flush();
           }

@@ -39,12 +39,13 @@ void settle_blocks(const Device& device, const TileShape& tile, Index units, Pla
 
 /// With too few tiles to fill the machine, blocks share the inner dimension.
 void deal_tiles(const Device& device, const PairsShape& shape, const TileShape& tile, PairsTiling& tiling, Plan& plan) {
-  const Index spare = device.is_gpu ? Index{device.multiprocessors} * tile.blocks_per_multiprocessor / tiling.tiles()
+  tiling.period = tiling.row_tiles * tiling.column_tiles;
+  const Index spare = device.is_gpu ? Index{device.multiprocessors} * tile.blocks_per_multiprocessor / tiling.period
                                     : nominal_cpu_threads / ceil_div(shape.rows * shape.columns, 2048);
   settle(plan.splits, std::max<Index>(std::min(spare, shape.depth / (device.is_gpu ? 128 : 1024)), 1));
   tiling.split_steps = ceil_div(tiling.steps, plan.splits);
   tiling.splits = plan.splits = ceil_div(tiling.steps, tiling.split_steps);
-  tiling.units = tiling.tiles() * tiling.splits;
+  tiling.units = tiling.period * tiling.splits;
   settle_blocks(device, tile, tiling.units, plan);
 }
 

@@ -105,19 +105,31 @@ GRIDSTRIDE_FUNCTION void prefetch([[maybe_unused]] const void* address, [[maybe_
 #endif
 }
 
-/// Starts copying `Bytes` (4, 8 or 16, aligned) from device memory to team scratch.
-template <int Bytes = access_bytes>
-GRIDSTRIDE_FUNCTION void copy_async(void* to, const void* from) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
+template <int Bytes>
+GRIDSTRIDE_FUNCTION void copy_async(unsigned to, const void* from) {
   if constexpr (Bytes == access_bytes) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(from) : "memory");
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
   } else {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from), "n"(Bytes) : "memory");
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(to), "l"(from), "n"(Bytes) : "memory");
   }
+}
+
+/// An address in team scratch as copies take it: four bytes, converted once.
+GRIDSTRIDE_FUNCTION unsigned copy_target(void* to) { return static_cast<unsigned>(__cvta_generic_to_shared(to)); }
 #else
-  store(static_cast<int*>(to), load<Pack<int, Bytes / 4>>(static_cast<const int*>(from)));
+template <int Bytes>
+GRIDSTRIDE_FUNCTION void copy_async(char* to, const void* from) {
+  store(to, load<Pack<int, Bytes / 4>>(static_cast<const int*>(from)));
+}
+
+GRIDSTRIDE_FUNCTION char* copy_target(void* to) { return static_cast<char*>(to); }
 #endif
+
+/// Starts copying `Bytes` (4, 8 or 16, aligned) from device memory to team scratch.
+template <int Bytes = access_bytes, class T>
+GRIDSTRIDE_FUNCTION void copy_async(T* to, const T* from) {
+  copy_async<Bytes>(copy_target(to), static_cast<const void*>(from));
 }
 
 /// Closes a group of this thread's asynchronous copies.

@@ -81,7 +81,7 @@ struct TiledKernel : KernelTraits<tile_threads<Tile>, Tile::min_blocks, typename
       if constexpr (T::Walk::gpu) {
         StagedTile<Tile, Element>(opaque(team.rank()))
             .template multiply<Tile::stages>(team, job, job.problem.op, unit, scratch, totals);
-      } else if constexpr (Real<Element> && requires { job.problem.op.relaxed(); }) {
+      } else if constexpr (Real<Element> && HasRelaxed<typename Problem::Operation>) {
         if (job.packed.watch.saw(Seen::unusual)) {
           multiply_in_cache(team, job, job.problem.op, unit, totals, pitch);
         } else {
@@ -118,7 +118,7 @@ struct MergeSplitsKernel : KernelTraits<pack_threads> {
 };
 
 template <class Problem, int Width>
-struct DirectKernel : KernelTraits<direct_threads, 3> {
+struct DirectKernel : KernelTraits<direct_threads, Real<typename Problem::Element> ? 3 : 2> {
   DirectJob<Problem> job;
 
   template <Team T>

@@ -79,6 +79,7 @@ struct ScaledPowers {
     double largest;
     double powers;
   };
+  static constexpr bool costly = true;
   double p;
 
   template <class V>
@@ -177,7 +178,7 @@ struct ScaledColumns {
   template <class T>
   using Work = Widened<T>;
   static constexpr bool always_careful = std::same_as<Op, Minkowski>;
-  static constexpr bool costly = true;
+  static constexpr bool costly = Costly<Op>;
   Op op;
   const double* scales;
 
@@ -204,7 +205,7 @@ struct ScaledColumns {
   /// A difference can overflow although its weighted form would not, and a scale need not fit a float.
   template <Real T>
   GRIDSTRIDE_FUNCTION bool suspect(T state) const {
-    if constexpr (requires { op.suspect(state); }) {
+    if constexpr (Suspects<Op, T>) {
       if (op.suspect(state)) return true;
     }
     return !(state < highest<T>);

@@ -8,6 +8,8 @@
 // It may also declare
 //   template <class T> using Work   the type that elements become before `step`; by default float becomes double
 //   careful()                       an equivalent operation that cannot overflow or underflow in double
+//   static constexpr bool costly    `step` is long, so loops over it are not unrolled
+//   static constexpr bool commutes  `step` does not care which of a pair is which
 #pragma once
 
 #include <gridstride/base/simd.hpp>
@@ -48,6 +50,22 @@ concept OperationOn = std::is_trivially_copyable_v<StateOf<Op, V>> &&
   };
 };
 
+// Optional members are found through named concepts: nvcc misjudges some requires-expressions inside functions.
+template <class Op, class State>
+concept FinishesAlone = requires(const Op& op, State state) {
+  op.finish(state);
+};
+template <class Op>
+concept HasCareful = requires(const Op& op) {
+  op.careful();
+};
+template <class Op>
+concept AlwaysCareful = Op::always_careful;
+template <class Op>
+concept Costly = Op::costly;
+template <class Op>
+concept Commutes = Op::commutes;
+
 template <class Op, class State, class... V>
 GRIDSTRIDE_FUNCTION State step(const Op& op, const State& state, [[maybe_unused]] Index position, const V&... values) {
   if constexpr (StepsWith<Op, State, V...>) {
@@ -59,7 +77,7 @@ GRIDSTRIDE_FUNCTION State step(const Op& op, const State& state, [[maybe_unused]
 
 template <class Op, class State>
 GRIDSTRIDE_FUNCTION auto finish(const Op& op, const State& state, [[maybe_unused]] Index count) {
-  if constexpr (requires { op.finish(state); }) {
+  if constexpr (FinishesAlone<Op, State>) {
     return op.finish(state);
   } else {
     return op.finish(state, count);
@@ -70,7 +88,7 @@ GRIDSTRIDE_FUNCTION auto finish(const Op& op, const State& state, [[maybe_unused
 /// unless the operation says otherwise.
 template <class T, class Op>
 GRIDSTRIDE_FUNCTION auto safe_form(const Op& op) {
-  if constexpr (requires { op.careful(); } && (std::same_as<T, double> || requires { requires Op::always_careful; })) {
+  if constexpr (HasCareful<Op> && (std::same_as<T, double> || AlwaysCareful<Op>)) {
     return op.careful();
   } else {
     return op;

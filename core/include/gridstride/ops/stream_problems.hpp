@@ -127,12 +127,12 @@ using In = Operand<const T>;
 
 #define GRIDSTRIDE_MAPS_OF(X, T) \
   X(MapProblem<Copy, T, In<T>>) X(MapProblem<Add, T, In<T>, In<T>>) X(MapProblem<Axpy<T>, T, In<T>, In<T>>)
-#define GRIDSTRIDE_REDUCTIONS_OF(X, T)                                                \
-  X(ReduceProblem<Unmapped, Sum, In<T>>)                                              \
-  X(ReduceProblem<Unmapped, Min, In<T>>)                                              \
-  X(ReduceProblem<Unmapped, Max, In<T>>)                                              \
-  X(ReduceProblem<Unmapped, ArgMin, In<T>>) X(ReduceProblem<Unmapped, ArgMax, In<T>>) \
-      X(ReduceProblem<Unmapped, Dot, In<T>, In<T>>)
+#define GRIDSTRIDE_REDUCTIONS_OF(X, T)      \
+  X(ReduceProblem<Unmapped, Sum, In<T>>)    \
+  X(ReduceProblem<Unmapped, Min, In<T>>)    \
+  X(ReduceProblem<Unmapped, Max, In<T>>)    \
+  X(ReduceProblem<Unmapped, ArgMin, In<T>>) \
+  X(ReduceProblem<Unmapped, ArgMax, In<T>>) X(ReduceProblem<Unmapped, Dot, In<T>, In<T>>)
 #define GRIDSTRIDE_STATISTICS_OF(X, T)    \
   X(ReduceProblem<Unmapped, Mean, In<T>>) \
   X(ReduceProblem<Unmapped, Variance, In<T>>) X(ReduceProblem<Unmapped, Norm, In<T>>)

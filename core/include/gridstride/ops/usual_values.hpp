@@ -20,6 +20,19 @@ struct UsualValues {
   }
 };
 
+template <class Op, class T>
+concept HasUsual = requires {
+  Op::template usual<T>();
+};
+template <class Op>
+concept HasRelaxed = requires(const Op& op) {
+  op.relaxed();
+};
+template <class Op, class T>
+concept Suspects = requires(const Op& op, T state) {
+  op.suspect(state);
+};
+
 template <class T>
 inline constexpr T largest_finite = std::numeric_limits<T>::max();
 

@@ -42,13 +42,11 @@ struct PairsTiling {
   Index split_steps;
   Index splits;
   Index units;
-  // For a sink that folds rows: column tile c belongs to group c % groups. A pass over all row tiles and groups is
-  // padded to `period` units, a multiple of the blocks, so that one block meets all the tiles of a row tile's group, in
-  // order.
+  // A round is `period` units: one split of all tiles. For a sink that folds rows, column tile c belongs to group
+  // c % groups, and a round is one tile of each group of each row tile, padded to a multiple of the blocks. So one
+  // block meets all the tiles of a row tile's group, in order.
   Index groups;
   Index period;
-
-  [[nodiscard]] GRIDSTRIDE_FUNCTION Index tiles() const { return row_tiles * column_tiles; }
 };
 
 /// A thread of the direct strategy owns this many rows of one vector.

@@ -37,11 +37,12 @@ class AcrossStates {
   /// Folds this group's share of the columns column_at(0), ..., column_at(count - 1).
   template <class Fold, class ColumnAt, class... Operands>
   GRIDSTRIDE_FUNCTION void add(const Fold& fold, int count, const ColumnAt& column_at, const Operands&... operands) {
-    constexpr int batch = Walk::gpu && Width == 1 ? Walk::scalar_batch : 4;
+    constexpr int batch = heavy<Fold> ? 1 : Walk::gpu && Width == 1 ? Walk::scalar_batch : 4;
     int at = own_row(0) < rows_ ? seat_.group : count;
     GRIDSTRIDE_ROLLED
     for (; at + (batch - 1) * seat_.groups < count; at += batch * seat_.groups)
       add_batch<batch>(fold, at, column_at, operands...);
+    if constexpr (batch == 1) return;
     GRIDSTRIDE_ROLLED
     for (; at + seat_.groups < count; at += 2 * seat_.groups) {
       if (at + 2 * seat_.groups < count && at + 3 * seat_.groups >= count)
@@ -84,6 +85,9 @@ class AcrossStates {
   }
 
  private:
+  /// Such a fold is bound by its arithmetic, and has no registers to spare for a batch.
+  template <class Fold>
+  static constexpr bool heavy = sizeof(State) > 4 * sizeof(double) || Costly<decltype(Fold::op)>;
   static constexpr int owned = AcrossShape<Walk, Element>::packs;
 
   GRIDSTRIDE_FUNCTION int packs() const { return owned == 1 ? 1 : packs_; }

@@ -16,8 +16,7 @@ struct Finisher {
   template <class T>
   GRIDSTRIDE_FUNCTION T operator()(T total) const {
     const auto distance = static_cast<T>(finish(op, total, columns));
-    return requires { op.suspect(total); }
-    &&done ? total : distance;
+    return Suspects<Op, T> && done ? total : distance;
   }
 };
 
@@ -26,7 +25,7 @@ template <Team T, class Op, class Element, class Sink>
 GRIDSTRIDE_FUNCTION Finisher<Op> repair(const T& team, const PairsProblem<Op, Element, Sink>& problem,
                                         const FinishedTile<Element>& tile) {
   Finisher<Op> finisher{problem.op, problem.a.columns, false};
-  if constexpr (requires(Element total) { problem.op.suspect(total); }) {
+  if constexpr (Suspects<Op, Element>) {
     if (!tile.unusual) return finisher;
     const Fold<Op, double> careful(problem.op);
     const Seat seat = seat_in(team, T::Walk::gpu ? 32 : 1);

@@ -11,6 +11,11 @@ namespace gridstride::detail {
 /// errs by 1.6e-5 at worst, which keeps distances inside their bound at any width.
 inline constexpr int run_length = 256;
 
+template <class Op, class V>
+concept StepsTwice = requires(const Op& op, V v) {
+  op.step_twice(v, v, v, v, v);
+};
+
 template <PairsTile Tile, class T>
 struct MicroTile {
   using Vector = Simd<T, Tile::width>;
@@ -48,6 +53,25 @@ struct MicroTile {
     }
   }
 
+  /// Two successive k of packed panels, for an operation that is cheaper so.
+  template <class Op>
+  GRIDSTRIDE_FUNCTION void step_twice(const Op& op, const T* a, int a_gap, const T* b, int b_gap) {
+    GRIDSTRIDE_UNROLL
+    for (int j = 0; j < Tile::b_panels; ++j) {
+      const auto right = load<Vector>(b + j * b_gap);
+      const auto next_right = load<Vector>(b + j * b_gap + Tile::width);
+      GRIDSTRIDE_UNROLL
+      for (int panel = 0; panel < Tile::a_panels; ++panel) {
+        const auto left = load_scalars<2 * Tile::a_width>(a + panel * a_gap);
+        GRIDSTRIDE_UNROLL
+        for (int i = 0; i < Tile::a_width; ++i) {
+          Vector& state = states[panel * Tile::a_width + i][j];
+          state = op.step_twice(state, Vector(left[i]), right, Vector(left[Tile::a_width + i]), next_right);
+        }
+      }
+    }
+  }
+
   /// All the steps of a panel.
   template <class Op>
   GRIDSTRIDE_FUNCTION void advance_whole(const Op& op, const T* a, int a_gap, const T* b, int b_gap, Index position) {
@@ -55,7 +79,11 @@ struct MicroTile {
     for (int k = 0; k < Tile::depth; k += Tile::unroll) {
       GRIDSTRIDE_UNROLL
       for (int i = 0; i < Tile::unroll; ++i) {
-        step(op, a + (k + i) * Tile::a_width, a_gap, b + (k + i) * Tile::width, b_gap, position + k + i);
+        if constexpr (StepsTwice<Op, Vector>) {
+          if (i % 2 == 0) step_twice(op, a + (k + i) * Tile::a_width, a_gap, b + (k + i) * Tile::width, b_gap);
+        } else {
+          step(op, a + (k + i) * Tile::a_width, a_gap, b + (k + i) * Tile::width, b_gap, position + k + i);
+        }
       }
     }
   }
@@ -64,7 +92,7 @@ struct MicroTile {
   template <class Op>
   GRIDSTRIDE_FUNCTION void advance(const Op& op, const T* a, int a_gap, const T* b, int b_gap, Index position,
                                    int count) {
-    if constexpr (Tile::unroll > 1 && Real<T> && !requires { Op::costly; }) {
+    if constexpr (Tile::unroll > 1 && Real<T> && !Costly<Op>) {
       if (count == Tile::depth) return advance_whole(op, a, a_gap, b, b_gap, position);
     }
     GRIDSTRIDE_ROLLED
@@ -85,19 +113,15 @@ struct MicroTile {
   /// Adds the states to the row-major totals, or starts them. Panels lie `row_gap` rows and `column_gap` columns apart.
   template <class Op>
   GRIDSTRIDE_FUNCTION void flush(const Op& op, T* totals, int pitch, int row_gap, int column_gap, bool first) const {
-    const auto each = [&](const auto& visit) {
+    // Even the first run goes through a merge: storing the states themselves would tie them to aligned quads of a GPU's
+    // registers all through the main loop.
+    GRIDSTRIDE_UNROLL
+    for (int i = 0; i < rows; ++i) {
       GRIDSTRIDE_UNROLL
-      for (int i = 0; i < rows; ++i) {
-        GRIDSTRIDE_UNROLL
-        for (int j = 0; j < Tile::b_panels; ++j) {
-          visit(totals + (i / Tile::a_width * row_gap + i % Tile::a_width) * pitch + j * column_gap, states[i][j]);
-        }
+      for (int j = 0; j < Tile::b_panels; ++j) {
+        T* total = totals + (i / Tile::a_width * row_gap + i % Tile::a_width) * pitch + j * column_gap;
+        store(total, Vector(op.merge(first ? op.template identity<Vector>() : load<Vector>(total), states[i][j])));
       }
-    };
-    if (first) {
-      each([&](T* total, const Vector& state) { store(total, state); });
-    } else {
-      each([&](T* total, const Vector& state) { store(total, Vector(op.merge(load<Vector>(total), state))); });
     }
   }
 };

@@ -23,15 +23,25 @@ enum class Ordering { plain, one_sign, winning };
 
 template <bool Minimum, Ordering Case>
 struct OrderedStep {
+  using Bits = std::conditional_t<Minimum == (Case == Ordering::one_sign), std::int32_t, std::uint32_t>;
+
+  GRIDSTRIDE_FUNCTION static Bits pick(Bits x, Bits y, Bits z) {
+    constexpr bool least = Case == Ordering::one_sign;
+#if defined(__CUDA_ARCH__)
+    if constexpr (std::is_signed_v<Bits>) {
+      return least ? __vimin3_s32(x, y, z) : __vimax3_s32(x, y, z);
+    } else {
+      return least ? __vimin3_u32(x, y, z) : __vimax3_u32(x, y, z);
+    }
+#else
+    return least ? gridstride::min(gridstride::min(x, y), z) : gridstride::max(gridstride::max(x, y), z);
+#endif
+  }
+
   template <class V>
-  GRIDSTRIDE_FUNCTION V step(V best, V a, V b) const {
-    using Bits = std::conditional_t<Minimum == (Case == Ordering::one_sign), std::int32_t, std::uint32_t>;
-    const auto pick = [](float x, float y) {
-      const Bits p = bits_as<Bits>(x);
-      const Bits q = bits_as<Bits>(y);
-      return bits_as<float>(Case == Ordering::one_sign ? (p < q ? p : q) : (p > q ? p : q));
-    };
-    return lanewise(pick, best, a + b);
+  GRIDSTRIDE_FUNCTION V step_twice(V best, V a, V b, V next_a, V next_b) const {
+    const auto pick_floats = [](auto... x) { return bits_as<float>(pick(bits_as<Bits>(x)...)); };
+    return lanewise(pick_floats, best, a + b, next_a + next_b);
   }
 };
 

@@ -9,10 +9,8 @@ namespace gridstride::detail {
 /// Blocks of `max_rows_threads` on a multiprocessor. Two leave a thread 64 registers, too few for large states or long
 /// steps.
 template <class Problem>
-inline constexpr int rows_min_blocks = sizeof(typename Problem::State) > sizeof(double) || requires {
-  decltype(Problem::fold.op)::costly;
-}
-? 1 : 2;
+inline constexpr int rows_min_blocks =
+    sizeof(typename Problem::State) > sizeof(double) || Costly<decltype(Problem::fold.op)> ? 1 : 2;
 
 template <class Problem>
 struct RowsJob {

@@ -34,15 +34,20 @@ struct StagedTile {
         copy_panel(rank / Tile::depth),
         copy_offset(rank % Tile::depth * Tile::width) {}
 
-  /// Starts copying the first `present` of `Count` panels. The rest hold stale values, whose results nobody reads.
-  template <int Count>
-  GRIDSTRIDE_FUNCTION void copy_panels(T* to, const T* from, int present) const {
+  /// Starts this thread's copies, of the `present` panels from its first on. The rest keep stale values, whose results
+  /// nobody reads.
+  template <int Count, class Target>
+  GRIDSTRIDE_FUNCTION void copy_panels(Target to, const T* from, int present) const {
     constexpr int at_once = threads / Tile::depth;
-    to += copy_panel * panel_pitch + copy_offset;
-    from += copy_panel * panel_size + copy_offset;
-    GRIDSTRIDE_UNROLL
-    for (int panel = 0; panel < Count; panel += at_once) {
-      if (panel + copy_panel < present) copy_async(to + panel * panel_pitch, from + panel * panel_size);
+    const auto copy = [&](int panel) {
+      copy_async<access_bytes>(to + panel * panel_pitch * int{sizeof(T)}, from + panel * panel_size);
+    };
+    if (present >= Count - at_once + 1) {
+      GRIDSTRIDE_UNROLL
+      for (int panel = 0; panel < Count; panel += at_once) copy(panel);
+    } else {
+      GRIDSTRIDE_ROLLED
+      for (int panel = 0; panel < present; panel += at_once) copy(panel);
     }
   }
 
@@ -50,16 +55,19 @@ struct StagedTile {
   template <int Stages, Team Block, class Job, class Op>
   GRIDSTRIDE_FUNCTION void multiply(const Block& team, const Job& job, const Op& op, const Unit& unit, T* stages,
                                     T* totals) const {
-    const T* a = job.packed.a.panels.at(unit.first_step, unit.top / Tile::width);
-    const T* b = job.packed.b.panels.at(unit.first_step, unit.left / Tile::width);
-    const int a_present = ceil_div(unit.rows, Tile::width);
-    const int b_present = ceil_div(unit.columns, Tile::width);
+    const int mine = copy_panel * panel_size + copy_offset;
+    const T* a = job.packed.a.panels.at(unit.first_step, unit.top / Tile::width) + mine;
+    const T* b = job.packed.b.panels.at(unit.first_step, unit.left / Tile::width) + mine;
+    const auto target = opaque(copy_target(stages + copy_panel * panel_pitch + copy_offset));
+    const int a_present = ceil_div(unit.rows, Tile::width) - copy_panel;
+    const int b_present = ceil_div(unit.columns, Tile::width) - copy_panel;
     const auto steps = static_cast<int>(unit.end_step - unit.first_step);
     const int last_count = clipped((unit.end_step - 1) * Tile::depth, Tile::depth, job.problem.a.columns);
     const auto start_copy = [&](int step, int stage) {
       if (step < steps) {
-        copy_panels<a_count>(stages + stage * stage_size, a, a_present);
-        copy_panels<b_count>(stages + stage * stage_size + a_count * panel_pitch, b, b_present);
+        const auto to = target + stage * stage_size * int{sizeof(T)};
+        copy_panels<a_count>(to, a, a_present);
+        copy_panels<b_count>(to + a_count * panel_pitch * int{sizeof(T)}, b, b_present);
         a += job.packed.a.panels.count * panel_size;
         b += job.packed.b.panels.count * panel_size;
       }

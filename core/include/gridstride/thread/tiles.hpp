@@ -40,7 +40,7 @@ GRIDSTRIDE_FUNCTION Unit unit_of(const Job& job, Index index) {
   constexpr bool reduces = Reducing<decltype(job.problem.sink)>;
   const PairsTiling& tiling = job.tiling;
   const Index across = reduces ? tiling.groups : tiling.column_tiles;
-  const auto [round, tile] = divide(index, reduces ? tiling.period : tiling.tiles());
+  const auto [round, tile] = divide(index, tiling.period);
   if (reduces && tile >= tiling.row_tiles * across) return {};
   const auto [band, in_band] = divide(tile, band_rows * across);
   const auto [column, row] = divide(in_band, clipped(band * band_rows, band_rows, tiling.row_tiles));

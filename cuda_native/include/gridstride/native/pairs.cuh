@@ -24,12 +24,14 @@ __global__ void __launch_bounds__(StagedTile<Shape, typename Problem::Element>::
   const Block block;
   T* stages = shared_memory<T>();
   T* totals = stages + Shape::stages * Staged::stage_size;
-  for (Index index = blockIdx.x; index < job.tiling.units; index += gridDim.x) {
-    const Unit unit = unit_of(job, index);
+  // The main loop wants every register, so what outlives it is a small counter.
+  const auto index_at = [&](int turn) { return blockIdx.x + Index{opaque(turn)} * gridDim.x; };
+  for (int turn = 0; index_at(turn) < job.tiling.units; ++turn) {
+    const Unit unit = unit_of(job, index_at(turn));
     if (!unit.wanted) continue;
     Staged(opaque(block.rank())).template multiply<Shape::stages>(block, job, job.problem.op, unit, stages, totals);
     __syncthreads();  // All micro-tiles are in the totals. The next tile's first barrier protects them from its writes.
-    deliver(block, job, unit_of(job, opaque(index)), totals, Staged::pitch);
+    deliver(block, job, unit_of(job, index_at(turn)), totals, Staged::pitch);
   }
 }
 
@@ -39,7 +41,8 @@ __global__ void __launch_bounds__(pack_threads, 1) merge_tiles(const __grid_cons
 }
 
 template <class Problem>
-__global__ void __launch_bounds__(direct_threads, 3) multiply_unpacked(const __grid_constant__ DirectJob<Problem> job) {
+__global__ void __launch_bounds__(direct_threads, Real<typename Problem::Element> ? 3 : 2)
+    multiply_unpacked(const __grid_constant__ DirectJob<Problem> job) {
   multiply_tiles_direct<TileFor<Problem>::width>(Block{}, job);
 }
 

@@ -15,7 +15,7 @@ namespace gridstride::detail {
 /// Turns the problem into its transpose, if the operation does not care which operand is which.
 template <class Op, class T>
 void transpose_if(bool wanted, ProductProblem<Op, T>& problem) {
-  if constexpr (requires { Op::commutes; }) {
+  if constexpr (Commutes<Op>) {
     if (!wanted) return;
     std::swap(problem.a, problem.b);
     problem.sink.out = problem.sink.out.transposed();

@@ -7,9 +7,14 @@
 
 namespace gridstride::detail {
 
+template <class Problem>
+concept Folds = requires {
+  typename Problem::State;
+};
+
 template <class Exec, class Problem>
 Plan dispatch_stream(const Call<Exec>& call, const Problem& problem, int pack) {
-  constexpr bool reduces = requires { problem.fold; };
+  constexpr bool reduces = Folds<Problem>;
   const StreamSpace& space = problem.space;
   const Index lines = space.columns == 0 ? 0 : space.planes * space.rows;
   Plan plan = plan_stream(request_of(call), {lines, space.columns, pack, space.transposing, reduces});

@@ -14,7 +14,7 @@ PairsShape shape_of_pairs(const Problem& problem) {
 
 template <class Op, class T>
 Watch<T> watch_for([[maybe_unused]] ContextState& state) {
-  if constexpr (requires { Op::template usual<T>(); }) {
+  if constexpr (HasUsual<Op, T>) {
     static_assert(seen_kinds <= flag_count);
     return {state.tickets + ticket_count, ++state.stamp, Op::template usual<T>()};
   } else {

@@ -3,7 +3,7 @@
 #include <gridstride/backends/device.hpp>
 #include <gridstride/base/error.hpp>
 #include <gridstride/base/workspace.hpp>
-#include <gridstride/plan/plan.hpp>
+#include <gridstride/plan/plan_key.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -28,6 +28,7 @@ struct ContextState {
   unsigned stamp = 0;
   int native_architecture = 0;
   Plan last_plan = {};
+  PlanChooser tuned = {};
 };
 
 }  // namespace detail
@@ -57,6 +58,17 @@ class Context {
 
   /// The plan that the latest call ran with, its open fields filled in.
   [[nodiscard]] const Plan& last_plan() const { return state_->last_plan; }
+
+  /// What a tuned plan for the latest call is filed under. Throws Error if there has been no call.
+  [[nodiscard]] PlanKey last_key() const { return state_->tuned.latest_key(device()); }
+  [[nodiscard]] bool last_plan_was_tuned() const { return state_->tuned.latest_was_tuned; }
+
+  /// Later calls whose plan names at most a variant take these tuned plans, in place of any given before. Damaged
+  /// JSON, an unknown version, or plans that are all for other devices throw Error and change nothing.
+  void use_plans(const TunedPlans& plans) { state_->tuned.use(plans, device()); }
+  void load_plans(std::string_view json) { state_->tuned.load(json, device()); }
+  void load_plans_file(const std::string& path) { state_->tuned.load_file(path, device()); }
+  void clear_plans() { state_->tuned.clear(); }
 
   /// The memory that is held for reuse.
   [[nodiscard]] std::size_t workspace_bytes() const { return state_->workspace.bytes(); }

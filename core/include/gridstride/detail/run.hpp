@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gridstride/context.hpp>
+#include <gridstride/detail/signature.hpp>
 #include <gridstride/ops/precompiled.hpp>
 
 namespace gridstride::detail {
@@ -28,7 +29,7 @@ template <class Exec, class Problem>
 Plan dispatch_precompiled(const Call<Exec>& call, const Problem& problem);
 
 template <class Exec, class Problem>
-Plan run(const Call<Exec>& call, const Problem& problem) {
+Plan run_as_planned(const Call<Exec>& call, const Problem& problem) {
   const Workspace::Scope scope(call.workspace(), call.name);
   Plan used;
   if constexpr (precompiled<Problem> && precompiled_space<Exec>) {
@@ -41,6 +42,39 @@ Plan run(const Call<Exec>& call, const Problem& problem) {
         "gridstride: this operation, type or execution space is not precompiled; include <gridstride/gridstride.hpp>");
   }
   return call.context.state().last_plan = used;
+}
+
+/// Marks the time during which `run` is entered only by the steps of a call.
+class InCall {
+ public:
+  explicit InCall(PlanChooser& tuned) : tuned_(tuned) { tuned_.in_call = true; }
+  ~InCall() { tuned_.in_call = false; }
+  InCall(const InCall&) = delete;
+  InCall& operator=(const InCall&) = delete;
+
+ private:
+  PlanChooser& tuned_;
+};
+
+/// Runs with the caller's plan, else a tuned one, else the planner's own.
+template <class Exec, class Problem>
+Plan run(const Call<Exec>& call, const Problem& problem) {
+  PlanChooser& tuned = call.context.state().tuned;
+  if (tuned.in_call) return run_as_planned(call, problem);
+  const InCall in_call(tuned);
+  if (!read_signature(problem, tuned.latest)) return run_as_planned(call, problem);
+  tuned.latest.call = call.name;
+  tuned.latest.variant = call.plan.variant;
+  if (const std::optional<Plan> plan = tuned.find(call.plan)) {
+    try {
+      tuned.latest_was_tuned = true;
+      return run_as_planned(call.with(*plan), problem);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+      // Not every problem of a class can take the class's plan. A refusal comes before any output is touched.
+    }
+  }
+  tuned.latest_was_tuned = false;
+  return run_as_planned(call, problem);
 }
 
 /// Copies one value from the Context's memory to the host, and waits for it.

@@ -1,6 +1,7 @@
 // Folding the columns of a column-major matrix into one state for each row: lanes own packs of neighbouring rows.
 #pragma once
 
+#include <gridstride/ops/operation.hpp>
 #include <gridstride/thread/team.hpp>
 
 namespace gridstride::detail {
@@ -11,6 +12,10 @@ struct AcrossShape {
   static constexpr int rows_per_pack = Walk::gpu ? pack_width<Walk, T>() : 8;
   static constexpr int packs = Walk::gpu ? 1 : 128;
 };
+
+/// Such a fold is bound by its arithmetic, and has no registers to spare for batches or packs.
+template <class Fold>
+concept Heavy = sizeof(typename Fold::State) > 4 * sizeof(double) || Costly<typename Fold::Safe>;
 
 /// Whether `AcrossStates` may read the matrix in packs of several rows.
 template <class Walk, class T>
@@ -37,19 +42,12 @@ class AcrossStates {
   /// Folds this group's share of the columns column_at(0), ..., column_at(count - 1).
   template <class Fold, class ColumnAt, class... Operands>
   GRIDSTRIDE_FUNCTION void add(const Fold& fold, int count, const ColumnAt& column_at, const Operands&... operands) {
-    constexpr int batch = heavy<Fold> ? 1 : Walk::gpu && Width == 1 ? Walk::scalar_batch : 4;
+    constexpr int batch = Heavy<Fold> ? 1 : Walk::gpu && Width == 1 ? Walk::scalar_batch : 4;
     int at = own_row(0) < rows_ ? seat_.group : count;
     GRIDSTRIDE_ROLLED
     for (; at + (batch - 1) * seat_.groups < count; at += batch * seat_.groups)
       add_batch<batch>(fold, at, column_at, operands...);
-    if constexpr (batch == 1) return;
-    GRIDSTRIDE_ROLLED
-    for (; at + seat_.groups < count; at += 2 * seat_.groups) {
-      if (at + 2 * seat_.groups < count && at + 3 * seat_.groups >= count)
-        return add_batch<3>(fold, at, column_at, operands...);
-      add_batch<2>(fold, at, column_at, operands...);
-    }
-    if (at < count) add_batch<1>(fold, at, column_at, operands...);
+    if constexpr (batch > 1) add_rest(fold, at, count, column_at, operands...);
   }
 
   /// Merges the groups and calls deliver(row, state) once for each row. If there are groups, the whole team calls it.
@@ -85,15 +83,25 @@ class AcrossStates {
   }
 
  private:
-  /// Such a fold is bound by its arithmetic, and has no registers to spare for a batch.
-  template <class Fold>
-  static constexpr bool heavy = sizeof(State) > 4 * sizeof(double) || Costly<decltype(Fold::op)>;
   static constexpr int owned = AcrossShape<Walk, Element>::packs;
 
   GRIDSTRIDE_FUNCTION int packs() const { return owned == 1 ? 1 : packs_; }
   GRIDSTRIDE_FUNCTION Index own_row(int pack) const { return top_ + (pack * seat_.lanes + seat_.lane) * Width; }
   // A ragged last pack moves up to overlap its neighbour; only rows from own_row on are delivered.
   GRIDSTRIDE_FUNCTION Index first_row(int pack) const { return gridstride::min(own_row(pack), rows_ - Width); }
+
+  /// Less than a batch, still with several loads in flight.
+  template <class Fold, class ColumnAt, class... Operands>
+  GRIDSTRIDE_FUNCTION void add_rest(const Fold& fold, int at, int count, const ColumnAt& column_at,
+                                    const Operands&... operands) {
+    GRIDSTRIDE_ROLLED
+    for (; at + seat_.groups < count; at += 2 * seat_.groups) {
+      if (at + 2 * seat_.groups < count && at + 3 * seat_.groups >= count)
+        return add_batch<3>(fold, at, column_at, operands...);
+      add_batch<2>(fold, at, column_at, operands...);
+    }
+    if (at < count) add_batch<1>(fold, at, column_at, operands...);
+  }
 
   template <int Batch, class Fold, class ColumnAt, class... Operands>
   GRIDSTRIDE_FUNCTION void add_batch(const Fold& fold, int at, const ColumnAt& column_at, const Operands&... operands) {

@@ -121,9 +121,10 @@ GRIDSTRIDE_FUNCTION void fold_tile_across(const T& team, const RowsJob<Problem>&
 template <Team T, class Problem, class State>
 GRIDSTRIDE_FUNCTION void fold_tiles_across(const T& team, const RowsJob<Problem>& job, State* scratch) {
   for (Index tile = team.block(); tile < job.tiling.tiles; tile += team.blocks()) {
-    if (job.rows_per_pack == 1) {
+    constexpr bool single = T::Walk::gpu && Heavy<decltype(job.problem.fold)>;
+    if (single || job.rows_per_pack == 1) {
       fold_tile_across<1>(team, job, tile, scratch);
-    } else {
+    } else if constexpr (!single) {
       fold_tile_across<AcrossShape<typename T::Walk, typename Problem::Element>::rows_per_pack>(team, job, tile,
                                                                                                 scratch);
     }

@@ -19,7 +19,8 @@ RowsShape shape_of_rows(const Problem& problem) {
     return m.row_stride == 0 || (m.row_stride == m.columns && is_dense<Walk, width>(m.row(0)));
   };
   const Matrix<const T>& a = problem.a;
-  const bool packs = all(reads_in_packs<Walk, T>) && (!Walk::gpu || a.row_stride == 1);
+  const bool packs =
+      all(reads_in_packs<Walk, T>) && (!Walk::gpu || (a.row_stride == 1 && !Heavy<decltype(problem.fold)>));
   const int rows_per_pack = packs ? Across::rows_per_pack : 1;
   const bool narrow = a.columns >= 2 && a.columns <= 4 && all(packed_rows);
   return {a.rows,

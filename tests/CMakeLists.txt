@@ -13,29 +13,43 @@ add_library(gridstride_test_cases OBJECT
   support/reference.cpp
   support/reference_files.cpp
   support/reference_moments.cpp
+  support/reference_pairs.cpp
   covariance_test.cpp
+  distance_fixture.cpp
   elementwise_test.cpp
   embedding_test.cpp
   gemm_test.cpp
   gram_test.cpp
   group_reduce_test.cpp
+  hard_distances_test.cpp
   large_test.cpp
   map_test.cpp
   nist_test.cpp
+  pairwise_distance_test.cpp
+  pairwise_reduce_test.cpp
+  published_pairs_test.cpp
   reduce_axis_test.cpp
   reduce_test.cpp
   row_distance_test.cpp
-  segment_reduce_test.cpp)
+  segment_reduce_test.cpp
+  semiring_test.cpp
+  shortest_paths_test.cpp)
 target_include_directories(gridstride_test_cases PUBLIC .)
 target_link_libraries(gridstride_test_cases PUBLIC GTest::gtest Threads::Threads PRIVATE gridstride_core)
 
 # Only these files include Kokkos.
 add_executable(gridstride_tests
   calls/calls.cpp
+  calls/distance_calls.cpp
   calls/gram_calls.cpp
+  calls/pair_reduce_calls.cpp
   calls/ragged_calls.cpp
+  calls/semiring_calls.cpp
   calls/user_calls.cpp
+  calls/user_distance_calls.cpp
+  calls/user_pair_reduce_calls.cpp
   calls/user_ragged_calls.cpp
+  calls/user_semiring_calls.cpp
   support/session.cpp
   views_test.cpp)
 target_link_libraries(gridstride_tests PRIVATE gridstride_test_cases gridstride::gridstride)
@@ -58,6 +72,19 @@ if(Kokkos_ENABLE_CUDA)
 endif()
 gridstride_add_library_test(library.large "Large*")
 set_tests_properties(library.large PROPERTIES LABELS large RUN_SERIAL ON)
+
+add_library(gridstride_malformed_metric OBJECT EXCLUDE_FROM_ALL compile_errors/malformed_metric.cpp)
+target_link_libraries(gridstride_malformed_metric PRIVATE gridstride::gridstride)
+gridstride_compile_options(gridstride_malformed_metric)
+# Linters must not try to compile it.
+set_target_properties(gridstride_malformed_metric PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_test(NAME library.malformed_metric
+  COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --config $<CONFIG> --target gridstride_malformed_metric)
+set_tests_properties(library.malformed_metric PROPERTIES
+  PASS_REGULAR_EXPRESSION "error: [^\n]*gridstride: a metric or semiring needs"
+  FAIL_REGULAR_EXPRESSION "error: .*error: "
+  ENVIRONMENT LC_ALL=C
+  RUN_SERIAL ON)
 
 foreach(part io program)
   if(GRIDSTRIDE_BUILD_PROGRAM AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)

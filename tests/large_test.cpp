@@ -1,6 +1,7 @@
 // Sizes past the limits of 32-bit indices, of a GPU's grid and of f32 counting. They take gigabytes or many seconds.
 #include <unistd.h>
 
+#include "calls/semiring_calls.hpp"
 #include "calls/user_calls.hpp"
 #include "support/fixture.hpp"
 
@@ -50,6 +51,30 @@ TEST_P(Large, WritesEveryEntryOfMoreThan65535Tiles) {
   }
 }
 
+TEST_P(Large, DistancesAndMinPlusOverMoreThan65535Tiles) {
+  const Index n = 8'388'481;
+  const Array positions = tabulated(type, {n, 1}, [](Index i) { return i; });
+  const Expected expected = exactly(positions.values);
+  const Placed points = input(positions);
+  const Placed origin = input(constant({1, 1}, 0));
+  for (const Plan& plan : {Plan{}, {.strategy = Strategy::tiled}}) {
+    SCOPED_TRACE(to_string(plan));
+    const Placed tall = output({n, 1});
+    call::pairwise_distance(session, points, origin.operand(), tall, Metric::euclidean, plan);
+    EXPECT_TRUE(matches(tall.read(), expected));
+    const Placed wide = output({1, n});
+    call::pairwise_distance(session, origin, points.operand(), wide, Metric::euclidean, plan);
+    EXPECT_TRUE(matches(wide.read(), expected));
+    const Placed sums = output({n, 1});
+    call::semiring_gemm(session, points, origin, sums, Semiring::min_plus, false, plan);
+    EXPECT_TRUE(matches(sums.read(), expected));
+  }
+  const Placed count(session, Placed::Role::output, Type::i64, {1}, row_major);
+  call::pairwise_reduce(session, origin, points.operand(), count, Metric::euclidean,
+                        {Reducer::Kind::count_within, n - 3.0});
+  EXPECT_TRUE(matches(count.read(), exactly({n - 2})));
+}
+
 // A CPU writes these with stores that go round the cache and need alignment.
 TEST_P(Large, OutputsThatOutgrowTheCache) {
   const Index side = 3008;
@@ -77,23 +102,61 @@ TEST_P(Large, OutputsThatOutgrowTheCache) {
   }
 }
 
-// How many entries of a dense f32 matrix differ from factor * (i - j). It is too large to copy, so it comes row by row.
-Index count_wrong_differences(const Session& session, const Operand& matrix, int factor) {
-  const auto n = static_cast<int>(matrix.shape[0]);
-  std::vector<float> row(n);
+// How many elements of an f32 vector differ from expected(position). A matrix too large to copy is checked line by
+// line.
+template <class F>
+Index count_wrong(const Session& session, const std::byte* line, Index length, const F& expected) {
+  std::vector<float> values(length);
+  session.transfer(values.data(), line, values.size() * sizeof(float));
   Index wrong = 0;
-  for (int i = 0; i < n; ++i) {
-    session.transfer(row.data(), matrix.slice(0, i, 1).data, row.size() * sizeof(float));
-    for (int j = 0; j < n; ++j) wrong += static_cast<Index>(row[j] != static_cast<float>(factor * (i - j)));
+  for (Index j = 0; j < length; ++j) wrong += static_cast<Index>(values[j] != static_cast<float>(expected(j)));
+  return wrong;
+}
+
+template <class F>
+Index count_wrong(const Session& session, const Operand& matrix, const F& expected) {
+  Index wrong = 0;
+  for (Index i = 0; i < matrix.shape[0]; ++i) {
+    wrong += count_wrong(session, matrix.slice(0, i, 1).data, matrix.shape[1], [&](Index j) { return expected(i, j); });
   }
   return wrong;
+}
+
+bool has_room(const Session& session, std::size_t bytes) {
+  return session.backend().is_gpu ||
+         2 * bytes <= static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
+
+TEST_P(Large, MoreThan2To31Distances) {
+  const Index n = 46'400;
+  const std::size_t bytes = n * n * sizeof(float);
+  if (!has_room(session, bytes)) GTEST_SKIP() << "needs " << 2 * bytes << " bytes of memory";
+  const std::shared_ptr<std::byte> memory = session.allocate(bytes);
+  const Operand matrix{type, memory.get(), {n, n}, {n, 1}};
+  // Each call has its own spacing, so that it cannot pass on what the one before it wrote.
+  const auto points = [&](Index count, Index spacing) {
+    return input(tabulated(type, {count, 1}, [&](Index i) { return spacing * i; }));
+  };
+
+  call::pairwise_distance(session, points(n, 1), points(n, 1).operand(), matrix, Metric::cityblock);
+  EXPECT_EQ(count_wrong(session, matrix, [](Index i, Index j) { return std::abs(i - j); }), 0);
+  call::pairwise_distance(session, points(n, 2), {}, matrix, Metric::cityblock);
+  EXPECT_EQ(count_wrong(session, matrix, [](Index i, Index j) { return 2 * std::abs(i - j); }), 0);
+
+  const Index m = 65'600;
+  const Operand condensed{type, memory.get(), {m * (m - 1) / 2}, {1}};
+  call::pairwise_distance(session, points(m, 3), {}, condensed, Metric::cityblock);
+  Index wrong = 0;
+  for (Index i = 1, first = 0; i < m; first += m - i++) {
+    wrong += count_wrong(session, condensed.slice(0, first, 1).data, m - i, [](Index j) { return 3 * (j + 1); });
+  }
+  EXPECT_EQ(wrong, 0);
 }
 
 TEST_P(Large, MoreThan2To31Elements) {
   const Index n = 46'400;
   const std::size_t bytes = n * n * sizeof(float);
-  const auto host_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  if (!session.backend().is_gpu && host_bytes < 2 * bytes) GTEST_SKIP() << "needs " << 2 * bytes << " bytes of memory";
+  if (!has_room(session, bytes)) GTEST_SKIP() << "needs " << 2 * bytes << " bytes of memory";
   const std::shared_ptr<std::byte> memory = session.allocate(bytes);
   const Operand matrix{type, memory.get(), {n, n}, {n, 1}};
 
@@ -102,7 +165,7 @@ TEST_P(Large, MoreThan2To31Elements) {
   const Placed b = input(tabulated(type, {2, n}, [&](Index i) { return i < n ? 1 : n - i; }));
   call::gemm(session, a, b, matrix);
   call::add(session, matrix, matrix, matrix);
-  EXPECT_EQ(count_wrong_differences(session, matrix, 2), 0);
+  EXPECT_EQ(count_wrong(session, matrix, [](Index i, Index j) { return 2 * (i - j); }), 0);
 
   const Reduced greatest = call::reduce(session, matrix, Reduction::argmax);
   EXPECT_EQ(greatest.value, 2 * (n - 1));

@@ -114,23 +114,6 @@ void norm(const Session& session, const Operand& a, const Operand& out, const Pl
   });
 }
 
-void row_distance(const Session& session, const Operand& a, const Operand& b, const Operand& out, Metric metric,
-                  const Plan& plan) {
-  with_floating_context(session, a.type, [&](auto& context, auto zero) {
-    using T = decltype(zero);
-    const auto rows = view<T**>(context, a);
-    const auto distances = view<T*>(context, out);
-    const auto measure_to = [&](const auto& other) {
-      if (metric == Metric::euclidean) {
-        gridstride::row_distance(context, rows, other, distances, gridstride::Euclidean{}, session.on_backend(plan));
-      } else {
-        gridstride::row_distance(context, rows, other, distances, gridstride::SqEuclidean{}, session.on_backend(plan));
-      }
-    };
-    b.shape.size() == 1 ? measure_to(view<T*>(context, b)) : measure_to(view<T**>(context, b));
-  });
-}
-
 void reduce_axis(const Session& session, const Operand& a, int axis, const Operand& out, Reduction reduction,
                  const Plan& plan) {
   with_floating_context(session, a.type, [&](auto& context, auto zero) {

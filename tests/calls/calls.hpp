@@ -3,12 +3,12 @@
 
 #include <string>
 
+#include "calls/distance_calls.hpp"
 #include "support/session.hpp"
 
 namespace suite {
 
 enum class Reduction { sum, min, max, argmin, argmax, mean, variance, sample_variance, norm };
-enum class Metric { sqeuclidean, euclidean };
 
 inline bool locates(Reduction reduction) { return reduction == Reduction::argmin || reduction == Reduction::argmax; }
 
@@ -42,8 +42,6 @@ void dot(const Session& session, const Operand& a, const Operand& b, const Opera
 Real norm(const Session& session, const Operand& a, const Plan& plan = {});
 void norm(const Session& session, const Operand& a, const Operand& out, const Plan& plan = {});
 
-void row_distance(const Session& session, const Operand& a, const Operand& b, const Operand& out, Metric metric,
-                  const Plan& plan = {});
 void reduce_axis(const Session& session, const Operand& a, int axis, const Operand& out, Reduction reduction,
                  const Plan& plan = {});
 

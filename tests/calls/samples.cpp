@@ -1,8 +1,11 @@
 #include "calls/samples.hpp"
 
+#include <cmath>
+
 #include "calls/calls.hpp"
 #include "calls/gram_calls.hpp"
 #include "calls/ragged_calls.hpp"
+#include "calls/semiring_calls.hpp"
 #include "calls/user_calls.hpp"
 
 namespace suite {
@@ -72,6 +75,38 @@ void run_group_means(const Session& session, const Operands& x, const Plan& plan
   call::group_reduce(session, x[0], x[1], x[2], Reduction::mean, plan);
 }
 
+void run_two_sets(const Session& session, const Operands& x, const Plan& plan) {
+  call::pairwise_distance(session, x[0], x[1], x[2], Metric::euclidean, plan);
+}
+
+void run_one_set(const Session& session, const Operands& x, const Plan& plan) {
+  call::pairwise_distance(session, x[0], {}, x[1], Metric::correlation, plan);
+}
+
+void run_weighted_set(const Session& session, const Operands& x, const Plan& plan) {
+  Measure measure(Metric::minkowski, 3);
+  measure.weights = x[1];
+  call::pairwise_distance(session, x[0], {}, x[2], measure, plan);
+}
+
+void run_gaussian_sums(const Session& session, const Operands& x, const Plan& plan) {
+  call::pairwise_reduce(session, x[0], x[1], x[2], Metric::euclidean, {Reducer::Kind::gaussian_sum, 1}, plan);
+}
+
+void run_min_plus(const Session& session, const Operands& x, const Plan& plan) {
+  call::semiring_gemm(session, x[0], x[1], x[2], Semiring::min_plus, false, plan);
+}
+
+void run_shortest_paths(const Session& session, const Operands& x, const Plan& plan) {
+  call::shortest_paths(session, x[0], x[1], {}, plan);
+}
+
+void make_positive(std::vector<Array>& x) {
+  for (Array& array : x) {
+    for (Real& value : array.values) value = std::abs(value);
+  }
+}
+
 Type integer_as_wide_as(Type type) { return type == Type::f32 ? Type::i32 : Type::i64; }
 
 // Segments grow from empty to thousands of rows.
@@ -117,6 +152,14 @@ const std::vector<Sample>& samples() {
        Strategy::tiled},
       {"segment_reduce", {{5003, 9}, {42}, {41, 9}}, run_segment_sums, {1, any_shape}, make_offsets, Strategy::tiled},
       {"group_reduce", {{20'011, 3}, {20'011}, {11, 3}}, run_group_means, {0, 0, 1}, make_labels, Strategy::tiled},
+      {"pairwise_distance", {{131, 19}, {71, 19}, {131, 71}}, run_two_sets},
+      {"pairwise_distance", {{67, 301}, {2, 301}, {67, 2}}, run_two_sets},
+      {"pairwise_distance", {{131, 19}, {131, 131}}, run_one_set},
+      {"pairwise_distance", {{40, 7}, {7}, {780}}, run_weighted_set, {1}, make_positive},
+      {"pairwise_reduce", {{67, 3}, {2053, 3}, {67}}, run_gaussian_sums, {0, 1}},
+      {"gemm", {{131, 67}, {67, 71}, {131, 71}}, run_min_plus},
+      {"shortest_paths", {{131, 131}, {131, 131}}, run_shortest_paths, {}, make_positive},
+      {"shortest_paths", {{33, 33}, {33, 33}}, run_shortest_paths, {}, make_positive},
   };
   return all;
 }

@@ -1,7 +1,7 @@
 // Operations of the kind an application writes, which more than one file uses.
 #pragma once
 
-#include <gridstride/base/math.hpp>
+#include <gridstride/base/simd.hpp>
 
 #include "support/array.hpp"
 
@@ -29,6 +29,29 @@ struct Centroid {
   template <class V>
   GRIDSTRIDE_FUNCTION V finish(MassAndMoment<V> sums) const {
     return sums.moment / sums.mass;
+  }
+};
+
+// The Euclidean distance to the nearest image in a periodic box.
+struct NearestImage {
+  float box;
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION V identity() const {
+    return V(0);
+  }
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const {
+    const V gap = a - b - V(box) * gridstride::rint((a - b) / V(box));
+    return sum + gap * gap;
+  }
+  template <class V>
+  GRIDSTRIDE_FUNCTION V merge(V x, V y) const {
+    return x + y;
+  }
+  template <class V>
+  GRIDSTRIDE_FUNCTION V finish(V sum) const {
+    return gridstride::sqrt(sum);
   }
 };
 

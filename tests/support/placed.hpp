@@ -23,6 +23,8 @@ class Placed : public Operand {
   Placed(Placed&&) = default;
   ~Placed();
 
+  Operand operand() const { return {type, data, shape, strides}; }
+
   void fill(Real value);
   // Queues a slow kernel and then a copy of an array of the same shape and layout, and waits for neither.
   void fill_late_from(const Placed& source) const;

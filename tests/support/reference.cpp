@@ -91,6 +91,10 @@ testing::AssertionResult matches(Type type, Real actual, Bounded expected) {
   return matches(Array{type, {}, {actual}}, Expected{expected});
 }
 
+testing::AssertionResult is_symmetric(const Array& matrix) {
+  return matches(matrix, exactly(transposed(matrix).values));
+}
+
 Real promised_error(Type type) {
   if (is_integer(type)) return 0;
   return type == Type::f32 ? 2e-6L : 1e-12L;

@@ -25,6 +25,7 @@ Expected exactly(const std::vector<Real>& values);
 // Passes if each value is within its bound or is the true value rounded to the type. NaN matches only NaN.
 testing::AssertionResult matches(const Array& actual, const Expected& expected);
 testing::AssertionResult matches(Type type, Real actual, Bounded expected);
+testing::AssertionResult is_symmetric(const Array& matrix);
 
 // The relative error that the library promises for sums and distances.
 Real promised_error(Type type);

@@ -6,10 +6,6 @@ namespace suite {
 
 Real promised_gram_error(Type type) { return type == Type::f32 ? 1e-5L : 1e-12L; }
 
-testing::AssertionResult is_symmetric(const Array& matrix) {
-  return matches(matrix, exactly(transposed(matrix).values));
-}
-
 namespace reference {
 namespace {
 

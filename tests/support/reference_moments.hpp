@@ -9,8 +9,6 @@ namespace suite {
 // The relative error that the library promises for Gram and covariance matrices.
 Real promised_gram_error(Type type);
 
-testing::AssertionResult is_symmetric(const Array& matrix);
-
 namespace reference {
 
 // Without weights if they are empty. m is not read where beta is 0.

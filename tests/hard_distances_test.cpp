@@ -1,0 +1,165 @@
+// Pairs of rows on which a shortcut gives a wrong distance, through every call that takes a metric.
+#include <cmath>
+
+#include "distance_fixture.hpp"
+
+namespace suite {
+namespace {
+
+using Point = std::vector<Real>;
+
+class HardDistance : public DistanceTest {
+ protected:
+  // `count` ordinary rows, with the two points heading the two sets. Their elements lie evenly from the first column to
+  // the last, with zeros between.
+  PointSets planted(const Point& from, const Point& to, const Measure& measure, Index count, Index split,
+                    Index columns) {
+    Array points = random({count, columns});
+    for (Index k = 0; k < columns; ++k) points(0, k) = points(split, k) = 0;
+    const auto last = static_cast<Index>(from.size()) - 1;
+    for (Index k = 0; k <= last; ++k) {
+      const Index column = k * (columns - 1) / std::max<Index>(last, 1);
+      points(0, column) = rounded(type, from[k]);
+      points(split, column) = rounded(type, to[k]);
+    }
+    return {points, split, measure};
+  }
+
+  // Alone, among enough rows to fill whole micro-tiles, and spread over a long row.
+  void check(const Point& from, const Point& to, const Measure& measure) {
+    SCOPED_TRACE(testing::PrintToString(from) + " to " + testing::PrintToString(to));
+    const auto columns = static_cast<Index>(from.size());
+    check_distances(planted(from, to, measure, 2, 1, columns));
+    const PointSets crowd = planted(from, to, measure, 50, 17, columns);
+    check_distances(crowd);
+    if (measure.weights) return;
+    check_reduced(crowd, {Reducer::Kind::log_sum_exp, -1});
+    const PointSets spread = planted(from, to, measure, 5, 2, 1025);
+    check_distances(spread);
+    check_two_sets(spread, all_column_major, {.strategy = Strategy::tiled, .splits = 3});
+    check_rows(spread, all_row_major, {.strategy = Strategy::along, .splits = 3});
+  }
+
+  // The same, where the distance is known without the reference, to the eight digits that are given.
+  void check(const Point& from, const Point& to, const Measure& measure, Real known) {
+    const Real value = planted(from, to, measure, 2, 1, static_cast<Index>(from.size())).between(0, 1).value;
+    EXPECT_TRUE(matches(Type::f64, static_cast<double>(value), {known, 1e-7L * known}));
+    check(from, to, measure);
+  }
+};
+
+TEST_P(HardDistance, FarFromTheOrigin) {
+  const Real base = type == Type::f32 ? 40'000 : 0x1p30L;
+  check({base, base}, {base + 3, base + 4}, Metric::euclidean, 5);
+  check({8194}, {8195}, Metric::sqeuclidean, 1);
+  check({base + 1, base + 2, base + 4}, {base + 4, base + 2, base + 1}, Metric::correlation, 27.0L / 14);
+  // Whole clusters, so that every entry is hard.
+  const Array near = random({70, 24});
+  const Array cluster = tabulated(type, near.shape, [&](Index i) { return base + near.values[i]; });
+  for (const Measure& measure : built_in_metrics()) check_distances({cluster, 35, measure});
+}
+
+TEST_P(HardDistance, EqualRowsGiveExactlyZero) {
+  check_distances({constant({256, 64}, 1 + 0x1p-12L), 128, Metric::euclidean});
+  const Array rows = random({20, 67});
+  const Array twice = tabulated(type, {40, 67}, [&](Index i) { return rows.values[i % rows.size()]; });
+  for (const Measure& measure : built_in_metrics()) {
+    check_distances({twice, 20, measure});
+    check_distances({twice, 20, measure}, all_different);
+  }
+}
+
+TEST_P(HardDistance, AnglesAtTheEndsOfTheirRange) {
+  check({1, 1, 1}, {1, 1, 1}, Metric::cosine, 0);
+  check({1, 1, 1}, {-1, -1, -1}, Metric::cosine, 2);
+  check({0.1L, 0.7L, 0.3L}, {-0.3L, -2.1L, -0.9L}, Metric::correlation, 2);
+  check({0.1L, 0.7L, 0.3L}, {0.3L, 2.1L, 0.9L}, Metric::cosine);
+}
+
+TEST_P(HardDistance, RowsWithoutADirectionGiveNan) {
+  check({0, 0, 0}, {1, 2, 3}, Metric::cosine, not_a_number);
+  check({7, 7, 7}, {1, 2, 3}, Metric::correlation, not_a_number);
+  check({1, 2, 3}, {0.1L, 0.1L, 0.1L}, Metric::correlation, not_a_number);
+  Array points = random({5, 1025});
+  for (Index k = 0; k < 1025; ++k) points(2, k) = rounded(type, 0.1L);
+  check_distances({points, 2, Metric::correlation});
+}
+
+TEST_P(HardDistance, AnglesAtExtremeScales) {
+  for (const Real s : extreme_scales()) {
+    check({3 * s, 4 * s}, {4 * s, 3 * s}, Metric::cosine, 0.04L);
+    check({3 * s, 4 * s}, {4, 3}, Metric::cosine, 0.04L);
+    check({s, 2 * s, 4 * s}, {4 * s, 2 * s, s}, Metric::correlation, 27.0L / 14);
+  }
+  const Real most = highest(type);
+  check({most, -most, most}, {-most, most, most}, Metric::correlation, 1.5);
+}
+
+TEST_P(HardDistance, NeitherOverflowsNorUnderflows) {
+  std::vector<Measure> measures = minkowski_family();
+  measures.emplace_back(Metric::canberra);
+  for (const Measure& measure : measures) {
+    for (const Real s : extreme_scales()) check({3 * s, 0}, {0, 4 * s}, measure);
+    check({highest(type), 1}, {highest(type), 2}, measure);
+    check({highest(type), 1}, {-highest(type), 1}, measure);
+  }
+}
+
+TEST_P(HardDistance, WeightsThatBringADistanceBackIntoRange) {
+  const Real large = extreme_scales()[0];
+  const Real small = extreme_scales()[1];
+  for (const Measure& measure : minkowski_family()) {
+    check({3 * large, 0}, {0, 4 * large}, weighted(measure, array({2}, {small, small})));
+    check({3 * small, 0}, {0, 4 * small}, weighted(measure, array({2}, {large, large})));
+    check({highest(type), 1}, {-highest(type), 3}, weighted(measure, array({2}, {0, 1})));
+    check({highest(type), 1}, {-highest(type), 3}, weighted(measure, array({2}, {0x1p-8L, 1})));
+  }
+}
+
+TEST_P(HardDistance, ExtremePowers) {
+  check({0, 0, 0}, {2, -7, 3}, {Metric::minkowski, endless}, 7);
+  check({0, 0}, {300, 300}, {Metric::minkowski, 20}, 310.579477L);
+  check({0, 0}, {0x1p-10L, 0x1p-10L}, {Metric::minkowski, 20}, 0.0010110009L);
+  for (const double p : {0.1, 1.0, 1.01, 2.0, 1000.0, 1e300}) check({0, 0, 0}, {2, -7, 3}, {Metric::minkowski, p});
+}
+
+TEST_P(HardDistance, NanPropagatesFromEveryPlace) {
+  for (const Point& point : {Point{not_a_number, 1, 2}, {1, not_a_number, 2}, {1, 2, not_a_number}}) {
+    check(point, {0, 0, 0}, Metric::chebyshev, not_a_number);
+  }
+  for (const Measure& measure : built_in_metrics()) check({1, 2, 4}, {1, not_a_number, 2}, measure);
+}
+
+TEST_P(HardDistance, Infinities) {
+  for (const Measure& measure : minkowski_family()) {
+    check({1, infinity}, {2, 1}, measure, infinity);
+    check({1, infinity}, {2, infinity}, measure, not_a_number);
+  }
+}
+
+TEST_P(HardDistance, AThousandEqualTermsDoNotDrift) {
+  // Adding the same term again and again rounds the same way each time.
+  const Point levels{0, 0.1L, 0.3L, 0.7L, 1.1L, 1.3L, 1.7L, 1.9L, 2.3L, 3.1L};
+  const Array points =
+      tabulated(type, {10, 1024}, [&](Index i) { return levels[i / 1024] * (i % 2 == 0 || i < 5120 ? 1 : -1); });
+  for (const Measure& measure : built_in_metrics()) {
+    const PointSets sets(points, 5, measure);
+    check_distances(sets);
+    check_one_set(sets, all_row_major, {.splits = 1});
+    check_reduced(sets, {Reducer::Kind::log_sum_exp, 1}, all_row_major, {{.splits = 1}});
+  }
+}
+
+TEST_P(HardDistance, OneLargeTermDoesNotSwallowAThousandSmallOnes) {
+  // In turn, the small terms and their squares are just under half of the large one's last place.
+  for (const Real small : {0x1.fp-25L, 0x1.fp-13L}) {
+    const Array points = tabulated(type, {2, 1024}, [&](Index i) { return i == 0 ? 1 : i < 1024 ? small : 0; });
+    for (const Measure& measure : minkowski_family())
+      check_two_sets({points, 1, measure}, all_row_major, {.strategy = Strategy::tiled, .splits = 1});
+  }
+}
+
+RUN_SUITE_ON(HardDistance, targets(floating_types));
+
+}  // namespace
+}  // namespace suite

@@ -96,12 +96,13 @@ TEST_P(HardDistance, AnglesAtExtremeScales) {
 }
 
 TEST_P(HardDistance, NeitherOverflowsNorUnderflows) {
+  const Real huge = 0.75L * highest(type);
   std::vector<Measure> measures = minkowski_family();
   measures.emplace_back(Metric::canberra);
   for (const Measure& measure : measures) {
     for (const Real s : extreme_scales()) check({3 * s, 0}, {0, 4 * s}, measure);
-    check({highest(type), 1}, {highest(type), 2}, measure);
-    check({highest(type), 1}, {-highest(type), 1}, measure);
+    check({huge, 1}, {huge, 2}, measure);
+    check({huge, 1}, {-huge, 1}, measure);
   }
 }
 

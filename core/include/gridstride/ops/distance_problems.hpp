@@ -63,12 +63,12 @@ using DistanceProblem = PairsProblem<Op, T, DistanceSink<T>>;
 template <class Op, class T>
 using BuiltInReduceProblem = PairsProblem<Op, T, BuiltInReduceSink<T>>;
 
-#define GRIDSTRIDE_PAIR_METRICS_OF(X, Problem, T)                                                    \
-  X(Problem<SqEuclidean, T>)                                                                         \
-  X(Problem<Euclidean, T>)                                                                           \
-  X(Problem<Cityblock, T>)                                                                           \
-  X(Problem<Chebyshev, T>) X(Problem<Minkowski, T>) X(Problem<HalfChord, T>) X(Problem<Canberra, T>) \
-      X(Problem<Hamming, T>) X(Problem<Dot, T>)
+#define GRIDSTRIDE_PAIR_METRICS_OF(X, Problem, T) \
+  X(Problem<SqEuclidean, T>)                      \
+  X(Problem<Euclidean, T>)                        \
+  X(Problem<Cityblock, T>)                        \
+  X(Problem<Chebyshev, T>)                        \
+  X(Problem<Minkowski, T>) X(Problem<HalfChord, T>) X(Problem<Canberra, T>) X(Problem<Hamming, T>) X(Problem<Dot, T>)
 #define GRIDSTRIDE_DISTANCE_PROBLEMS(X) \
   GRIDSTRIDE_PAIR_METRICS_OF(X, DistanceProblem, float) GRIDSTRIDE_PAIR_METRICS_OF(X, DistanceProblem, double)
 #define GRIDSTRIDE_WEIGHTED_DISTANCE_PROBLEMS(X) \

@@ -15,12 +15,12 @@ struct ColumnScalesProblem {
   double* scales;
 };
 
-#define GRIDSTRIDE_ROW_METRICS_OF(X, T)                                                             \
-  X(RowPairsProblem<SqEuclidean, T>)                                                                \
-  X(RowPairsProblem<Euclidean, T>)                                                                  \
-  X(RowPairsProblem<Cityblock, T>)                                                                  \
-  X(RowPairsProblem<Chebyshev, T>) X(RowPairsProblem<Minkowski, T>) X(RowPairsProblem<Canberra, T>) \
-      X(RowPairsProblem<Hamming, T>)
+#define GRIDSTRIDE_ROW_METRICS_OF(X, T) \
+  X(RowPairsProblem<SqEuclidean, T>)    \
+  X(RowPairsProblem<Euclidean, T>)      \
+  X(RowPairsProblem<Cityblock, T>)      \
+  X(RowPairsProblem<Chebyshev, T>)      \
+  X(RowPairsProblem<Minkowski, T>) X(RowPairsProblem<Canberra, T>) X(RowPairsProblem<Hamming, T>)
 #define GRIDSTRIDE_ROW_DISTANCE_PROBLEMS(X) GRIDSTRIDE_ROW_METRICS_OF(X, float) GRIDSTRIDE_ROW_METRICS_OF(X, double)
 
 #define GRIDSTRIDE_ROW_ANGLES_OF(X, T) \

@@ -7,14 +7,14 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_library(GRIDSTRIDE_OPENBLAS_LIBRARY openblas REQUIRED)
 find_path(GRIDSTRIDE_OPENBLAS_INCLUDE_DIR openblas_config.h PATH_SUFFIXES openblas REQUIRED)
 
-# Everything but main.cpp. It does not link Kokkos, which in a CUDA build would send every file through nvcc.
+# All that needs no Kokkos. Linking it in a CUDA build would send every file through nvcc.
 add_library(gridstride_harness STATIC
   cli/cases.cpp cli/compare.cpp cli/environment.cpp cli/files.cpp cli/json.cpp cli/parse.cpp cli/program.cpp
   cli/run.cpp cli/suites.cpp cli/table.cpp
-  harness/array.cpp harness/check_moments.cpp harness/check_product.cpp
-  harness/comparison.cpp harness/cpu.cpp harness/cpu_probes.cpp
+  harness/array.cpp harness/check_moments.cpp harness/check_product.cpp harness/check_sampled.cpp
+  harness/distance.cpp harness/comparison.cpp harness/cpu.cpp harness/cpu_probes.cpp
   harness/library.cpp harness/operation.cpp harness/random.cpp harness/staging.cpp harness/timing.cpp
-  operations/all.cpp operations/ragged.cpp peers/openblas.cpp)
+  operations/all.cpp operations/metrics.cpp operations/pairwise.cpp operations/ragged.cpp peers/openblas.cpp)
 gridstride_compile_options(gridstride_harness)
 target_compile_definitions(gridstride_harness PRIVATE GRIDSTRIDE_PROGRAM_VERSION="${PROJECT_VERSION}")
 target_include_directories(gridstride_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
@@ -37,7 +37,7 @@ if(Kokkos_ENABLE_CUDA)
   target_link_libraries(gridstride_harness PRIVATE CUDA::cudart CUDA::cublas)
 endif()
 
-add_executable(gridstride_program main.cpp)
+add_executable(gridstride_program main.cpp user_metrics.cpp)
 gridstride_compile_options(gridstride_program)
 set_target_properties(gridstride_program PROPERTIES OUTPUT_NAME gridstride)
 target_link_libraries(gridstride_program PRIVATE gridstride_harness gridstride::gridstride)

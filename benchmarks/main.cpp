@@ -5,14 +5,17 @@
 #include <gridstride/elementwise.hpp>
 #include <gridstride/gemm.hpp>
 #include <gridstride/map.hpp>
+#include <gridstride/pairwise.hpp>
 #include <gridstride/reduce.hpp>
 #include <gridstride/rows.hpp>
 #include <gridstride/segments.hpp>
+#include <gridstride/shortest_paths.hpp>
 
 #include "cli/program.hpp"
 #include "harness/library.hpp"
 #include "on.hpp"
 #include "operations/all.hpp"
+#include "user_metrics.hpp"
 
 #ifdef GRIDSTRIDE_PROGRAM_CUDA
 #include "cuda/runtime.hpp"
@@ -21,24 +24,37 @@
 namespace gridstride::program {
 namespace {
 
+template <class Op, class On>
+void check_result(On on, const Problem& problem, const Operands& operands) {
+  if constexpr (requires { Op::check(on, operands); }) {
+    try {
+      Op::check(on, operands);
+    } catch (const Error& error) {
+      if (problem.is_generated()) throw;  // which is valid, so the library is at fault
+      throw UsageError(problem.files.front() + ": " + error.what());
+    }
+  }
+}
+
 template <Real T, class Exec>
-Call bind_call(Context<Exec>& context, const Problem& problem, const Operands& operands, const Plan& plan) {
-  Call call;
+LibraryCall bind_call(Context<Exec>& context, const Problem& problem, const Operands& operands, const Plan& plan) {
+  LibraryCall bound{{}, [&context] { return context.last_plan(); }};
   for_each_operation([&](auto operation) {
     using Op = decltype(operation);
     if (Op::describe().name != problem.operation->name) return;
-    call = [&context, &problem, &operands, plan] {
+    bound.call = [&context, &problem, &operands, plan] {
       On<Exec, T> on{context};
       Op::call(on, problem, operands, plan);
     };
+    bound.check = [&context, &problem, &operands] { check_result<Op>(On<Exec, T>{context}, problem, operands); };
   });
-  return call;
+  return bound;
 }
 
 template <class Exec>
 LibraryCall bind_on(Context<Exec>& context, const Problem& problem, const Operands& operands, const Plan& plan) {
   const auto bind = problem.dtype == Dtype::f32 ? bind_call<float, Exec> : bind_call<double, Exec>;
-  return {bind(context, problem, operands, plan), [&context] { return context.last_plan(); }};
+  return bind(context, problem, operands, plan);
 }
 
 class KokkosLibrary final : public Library {

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <concepts>
 #include <gridstride/context.hpp>
 
 #include "harness/operation.hpp"
 
 namespace gridstride::program {
 
-template <class Exec, Real T>
+template <class Exec, std::floating_point T>
 struct On {
   template <class Data, class Layout = Kokkos::LayoutRight>
   using View = Kokkos::View<Data, Layout, typename Exec::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;

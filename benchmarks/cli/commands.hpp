@@ -18,6 +18,7 @@ struct ProblemArguments {
 
 struct RunArguments : ProblemArguments {
   std::string output = "-";
+  Options second_outputs;  // such as {"predecessors", "p.npy"}
   std::string backend;
   std::string plan;
 };

@@ -90,6 +90,13 @@ void add_problem_arguments(CLI::App& command, ProblemArguments& arguments, const
 CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   CLI::App& command = *app.add_subcommand("run", "Compute an operation on your files");
   add_text(command, "-o,--output", "FILE", arguments.output, ".csv, .tsv or .npy; by default CSV on standard output");
+  for (const Operation& operation : all_operations()) {
+    const std::string& name = operation.second_output;
+    if (name.empty()) continue;
+    const auto store = [&arguments, name](const std::string& file) { arguments.second_outputs[name] = file; };
+    command.add_option_function<std::string>("--" + name, store, "A second result of " + operation.name)
+        ->type_name("FILE");
+  }
   add_text(command, "--backend", "NAME", arguments.backend, backend_names() + "; by default the library chooses");
   add_text(command, "--plan", "PLAN", arguments.plan, plan_help);
   add_problem_arguments(command, arguments, run_examples);
@@ -101,7 +108,8 @@ CLI::App* add_compare(CLI::App& app, CompareArguments& arguments) {
   CLI::App& command = *app.add_subcommand("compare", "Verify and time every backend beside its peers");
   add_text(command, "--suite", "NAME", arguments.suite, "standard (the default) or reference");
   add_text(command, "--size", "N", arguments.size, "Elements in the standard set's vectors");
-  add_repeatable(command, "--shape", "SHAPE", arguments.shapes, "Generate data: N, ROWSxCOLUMNS, or for gemm MxNxK");
+  add_repeatable(command, "--shape", "SHAPE", arguments.shapes,
+                 "Generate data: N, ROWSxCOLUMNS, or for gemm and pairs MxNxK");
   add_text(command, "--layout", "row|column", arguments.layout,
            "Of generated matrices; row by default. column,row sets A and B apart");
   add_repeatable(command, "--filter", "TEXT", arguments.filters, "Only cases whose name holds one of these texts");

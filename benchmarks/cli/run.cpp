@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include <gridstride/base/error.hpp>
 
 #include "cli/commands.hpp"
@@ -7,26 +9,52 @@
 #include "io/matrix_file.hpp"
 
 namespace gridstride::program {
+namespace {
+
+// Empty if none was asked for.
+std::string second_output_path(const RunArguments& arguments) {
+  std::string path;
+  for (const auto& [option, file] : arguments.second_outputs) {
+    if (option != find_operation(arguments.operation).second_output) {
+      throw UsageError(arguments.operation + " does not take --" + option);
+    }
+    io::check_writable(file);
+    const auto place = [](const std::string& name) {
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(name));
+    };
+    if (file.empty() || place(file) == place(arguments.output))
+      throw UsageError("--" + option + " needs a file of its own");
+    path = file;
+  }
+  return path;
+}
+
+}  // namespace
 
 void run(const RunArguments& arguments, OpenLibrary open_library) {
   const Backend automatic{"automatic", cuda_build ? Side::gpu : Side::cpu};
   const Backend& backend = arguments.backend.empty() ? automatic : find_backend(arguments.backend);
   const Plan plan = arguments.plan.empty() ? Plan{} : parse_plan(arguments.plan);
   io::check_writable(arguments.output);
+  const std::string second_path = second_output_path(arguments);
   const Problem problem = load_problem(arguments);
 
   const Machine machine(open_library);
-  require_room(machine, backend.side, problem);
-  const auto result =
-      allocate_file_array(problem.operation->result_dtype(problem), problem.operation->result_shape(problem));
-  Staged staged(machine, backend.side, problem, share_values(result));
+  require_room(machine, backend.side, problem, !second_path.empty());
+  const Shape shape = problem.operation->result_shape(problem);
+  const auto result = allocate_file_array(problem.operation->result_dtype(problem), shape);
+  const auto second = second_path.empty() ? nullptr : allocate_file_array(Dtype::i64, shape);
+  Staged staged(machine, backend.side, problem, share_values(result), second ? share_values(second) : Array{});
+  const LibraryCall bound = machine.library().bind(problem, staged.operands(), backend, plan);
   try {
-    machine.library().bind(problem, staged.operands(), backend, plan).call();
+    bound.call();
   } catch (const Error& error) {
     if (may_refuse(backend, plan)) throw UsageError(error.what());
     throw;
   }
+  bound.check();
   staged.fetch_output();
+  if (second) io::write_array(second_path, *second);
   io::write_array(arguments.output, *result);
 }
 

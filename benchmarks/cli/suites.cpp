@@ -16,6 +16,10 @@ std::vector<Recipe> standard_suite(Index size) {
           {"row-distance", f32, "4000000x3"},
           {"gemm", f32, "1024"},
           {"gemm", f64, "1024"},
+          {"gemm", f32, "1024", {{"semiring", "min-plus"}}},
+          {"pairwise", f32, "2000x64"},
+          {"pairwise-reduce", f32, "4000x3", {{"op", "gaussian"}}},
+          {"shortest-paths", f32, "600"},
           {"gram", f32, "500000x32"},
           {"covariance", f64, "200000x20"},
           {"segment-reduce", f32, elements, {{"pattern", "pareto"}}}};
@@ -52,6 +56,13 @@ std::vector<Recipe> reference_suite() {
                      {{"pattern", pattern}},
                      pattern == "pareto" ? both : kernels,
                      "segments/f32/" + pattern});
+  }
+  const Options min_plus{{"semiring", "min-plus"}};
+  suite.push_back({"gemm", f32, "8192", min_plus, kernels, "min-plus/f32/8192"});
+  suite.push_back({"gemm", f32, "4096", min_plus, cpu, "min-plus/f32/4096"});
+  for (const std::string metric : {"cityblock", "euclidean", "user-cityblock"}) {
+    suite.push_back({"pairwise", f32, "16384x128", {{"metric", metric}}, kernels, metric + "/f32/16384x128"});
+    suite.push_back({"pairwise", f32, "4096x128", {{"metric", metric}}, cpu, metric + "/f32/4096x128"});
   }
   for (Recipe& recipe : suite) {
     if (recipe.name.empty()) recipe.name = recipe.operation + "/" + name_of(recipe.dtype) + "/" + recipe.shape;

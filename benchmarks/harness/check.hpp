@@ -27,6 +27,14 @@ inline constexpr double epsilon = std::numeric_limits<T>::epsilon();
 template <std::floating_point T>
 inline constexpr double sum_tolerance = std::same_as<T, float> ? 2e-6 : 1e-12;
 
+// For sums of as many terms as the first input has columns. Rounding errors of random terms mostly cancel. On other
+// data they may all add up, as the classical bound has it.
+template <std::floating_point T>
+double rounding_tolerance(const Problem& problem) {
+  const double classical = double(problem.shape(0).columns + 2) * epsilon<T>;
+  return problem.is_generated() ? 16 * epsilon<T> : std::min(classical, std::sqrt(epsilon<T>));
+}
+
 // A result's element type.
 template <class T>
 concept ResultEntry = std::floating_point<T> || std::same_as<T, Index>;

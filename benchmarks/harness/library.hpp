@@ -1,4 +1,4 @@
-// The harness's handle on gridstride itself, which keeps Kokkos out of every file but main.cpp.
+// The harness's handle on gridstride itself, which keeps Kokkos out of all of its files.
 #pragma once
 
 #include <functional>

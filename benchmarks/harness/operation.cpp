@@ -21,6 +21,12 @@ double parse_number(const std::string& text, const std::string& option) {
 
 double Problem::number(const std::string& option) const { return parse_number(options.at(option), option); }
 
+void Problem::allow_only_if(bool allowed, const std::string& option, const std::string& partner) const {
+  if (allowed || !has(option)) return;
+  if (options.at(option) == std::ranges::find(operation->options, option, &Option::name)->choices.front()) return;
+  throw UsageError("--" + option + " goes only with " + partner);
+}
+
 void Problem::refuse(const std::string& rule) const {
   std::string message = operation->name + ": " + rule + ", but ";
   for (std::size_t i = 0; i < inputs.size(); ++i) {

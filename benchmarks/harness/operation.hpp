@@ -31,6 +31,9 @@ struct Problem {
   bool has(const std::string& option) const { return options.contains(option) && !options.at(option).empty(); }
   double number(const std::string& option) const;
 
+  // Unless `allowed`, refuses an option that is not at its default, saying that it goes only with `partner`.
+  void allow_only_if(bool allowed, const std::string& option, const std::string& partner) const;
+
   // Throws a UsageError that states the rule, and names each input and its shape.
   [[noreturn]] void refuse(const std::string& rule) const;
 };
@@ -72,6 +75,10 @@ struct Option {
   Kind kind = Kind::choice;
   bool shapes_generated_data = false;  // and so does not go with files
 };
+
+inline Option number_option(const std::string& name, const std::string& fallback = "") {
+  return {name, {fallback}, Option::Kind::number};
+}
 
 // Its file is read as one more input.
 inline Option weights_option() { return {.name = "weights", .kind = Option::Kind::file}; }

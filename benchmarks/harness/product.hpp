@@ -20,6 +20,10 @@ inline Product as_product(const Operands& operands) {
   return product;
 }
 
+inline Product as_inner_products(const Operands& operands) {
+  return {operands.inputs[0], operands.inputs[1].transposed(), operands.output};
+}
+
 inline Product as_gram(const Operands& operands) {
   const Array v = as_vertical(operands.inputs[0]);
   return {v.transposed(), v, operands.output};

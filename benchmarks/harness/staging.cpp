@@ -15,14 +15,16 @@ double wall_ms(const Machine& machine, const Call& call) {
 
 }  // namespace
 
-void require_room(const Machine& machine, Side side, const Problem& problem) {
+void require_room(const Machine& machine, Side side, const Problem& problem, bool has_second_output) {
   const Array result = unallocated_result(problem);
   const std::string what =
       problem.operation->name + ": the result (" + describe(result.shape) + ", " + name_of(result.dtype) + ")";
   const Processor& cpu = machine.processor(Side::cpu);
-  require_memory(cpu, result.bytes(), what);
+  const double second = has_second_output ? Array{Dtype::i64, result.shape, {}}.bytes() : 0;
+  require_memory(cpu, result.bytes() + second, what);
   if (problem.is_generated()) require_memory(cpu, fewest_bytes(problem), what + " and the inputs");
-  if (side == Side::gpu) require_memory(machine.processor(side), fewest_bytes(problem), what + " and the inputs");
+  if (side == Side::gpu)
+    require_memory(machine.processor(side), fewest_bytes(problem) + second, what + " and the inputs");
 }
 
 double fewest_bytes(const Problem& problem) {

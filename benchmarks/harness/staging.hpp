@@ -6,7 +6,7 @@
 namespace gridstride::program {
 
 // Refuses a problem that would not fit in the CPU's memory, or in that of the side where it runs.
-void require_room(const Machine& machine, Side side, const Problem& problem);
+void require_room(const Machine& machine, Side side, const Problem& problem, bool has_second_output = false);
 
 // Each input read once and the result written once.
 double fewest_bytes(const Problem& problem);

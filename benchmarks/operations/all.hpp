@@ -11,9 +11,11 @@
 #include "operations/gemm.hpp"
 #include "operations/gram.hpp"
 #include "operations/map.hpp"
+#include "operations/pairwise.hpp"
 #include "operations/ragged.hpp"
 #include "operations/reduce.hpp"
 #include "operations/row_distance.hpp"
+#include "operations/shortest_paths.hpp"
 
 namespace gridstride::program {
 
@@ -26,6 +28,9 @@ void for_each_operation(const Visitor& visit) {
   visit(ReduceOperation{});
   visit(RowDistanceOperation{});
   visit(GemmOperation{});
+  visit(PairwiseOperation{});
+  visit(PairwiseReduceOperation{});
+  visit(ShortestPathsOperation{});
   visit(GramOperation{});
   visit(CovarianceOperation{});
   visit(CorrelationOperation{});

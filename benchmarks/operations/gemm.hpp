@@ -1,15 +1,27 @@
 #pragma once
 
-#include "harness/check.hpp"
+#include <gridstride/ops/semirings.hpp>
+
+#include "harness/check_sampled.hpp"
 #include "harness/product.hpp"
 #include "peers/peers.hpp"
 
 namespace gridstride::program {
 
 struct GemmOperation {
-  static Description describe() { return {.name = "gemm", .summary = "the matrix product A B", .inputs = {"A", "B"}}; }
+  static Description describe() {
+    return {"gemm",
+            "the matrix product A B",
+            {"A", "B"},
+            {{"semiring", {"plus-times", "min-plus", "max-plus", "max-min"}}}};
+  }
 
-  static bool has_vendor_variant(const Problem&) { return true; }
+  static Semiring semiring_of(const Problem& problem) {
+    const std::vector<std::string>& names = problem.operation->options.front().choices;
+    return Semiring(std::ranges::find(names, problem.options.at("semiring")) - names.begin());
+  }
+
+  static bool has_vendor_variant(const Problem& problem) { return semiring_of(problem) == Semiring::plus_times; }
 
   static std::vector<Shape> input_shapes(const Extents& extents, Layout layout) {
     if (extents.size() == 1) return equal_shapes(2, {extents[0], extents[0]}, layout);
@@ -31,21 +43,30 @@ struct GemmOperation {
 
   template <class T>
   static Check reference(const Problem& problem) {
-    // Rounding errors of random terms mostly cancel. On other data they may all add up, as the classical bound has it.
-    const double classical = double(problem.shape(0).columns + 2) * epsilon<T>;
-    const double tolerance = problem.is_generated() ? 16 * epsilon<T> : std::min(classical, std::sqrt(epsilon<T>));
-    return check_product(problem.inputs[0], as_vertical(problem.inputs[1]), tolerance);
+    const Array b = as_vertical(problem.inputs[1]);
+    if (semiring_of(problem) != Semiring::plus_times)
+      return check_semiring_product(semiring_of(problem), problem.inputs[0], b);
+    return check_product(problem.inputs[0], b, rounding_tolerance<T>(problem));
   }
 
   template <class On>
-  static void call(On& on, const Problem&, const Operands& x, const Plan& plan) {
+  static void call(On& on, const Problem& problem, const Operands& x, const Plan& plan) {
     const Product product = as_product(x);
-    gemm(on.context, on.matrix(product.a), on.matrix(product.b), on.matrix(product.c), {}, plan);
+    const auto a = on.matrix(product.a);
+    const auto b = on.matrix(product.b);
+    const auto c = on.matrix(product.c);
+    const Semiring semiring = semiring_of(problem);
+    if (semiring == Semiring::plus_times) gemm(on.context, a, b, c, {}, plan);
+    if (semiring == Semiring::min_plus) gemm(on.context, a, b, c, MinPlus{}, {}, plan);
+    if (semiring == Semiring::max_plus) gemm(on.context, a, b, c, MaxPlus{}, {}, plan);
+    if (semiring == Semiring::max_min) gemm(on.context, a, b, c, MaxMin{}, {}, plan);
   }
 
-  static std::vector<Peer> peers(const Problem&) {
-    if constexpr (cuda_build) return {blas_gemm(), cublas_gemm()};
-    return {blas_gemm()};
+  static std::vector<Peer> peers(const Problem& problem) {
+    std::vector<Peer> peers{blas_gemm()};
+    if constexpr (cuda_build) peers.push_back(cublas_gemm());
+    if (semiring_of(problem) != Semiring::plus_times) std::ranges::transform(peers, peers.begin(), as_yardstick);
+    return peers;
   }
 };
 

@@ -117,7 +117,7 @@ Description GroupReduceOperation::describe() {
   return {.name = "group-reduce",
           .summary = "one result for the rows of each label from 0 to the largest, or to --groups less 1",
           .inputs = {"VALUES", "LABELS"},
-          .options = {{"op", {"sum", "mean", "count", "min", "max"}}, {"groups", {""}, Option::Kind::number}},
+          .options = {{"op", {"sum", "mean", "count", "min", "max"}}, number_option("groups")},
           .integer_input = "LABELS"};
 }
 

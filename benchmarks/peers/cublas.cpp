@@ -54,6 +54,10 @@ void syrk(const BlasProduct& p) {
 Peer cublas_dot() { return {"cublas", Side::gpu, bind_vectors<dot<float>, dot<double>>}; }
 Peer cublas_gemm() { return {"cublas", Side::gpu, bind_product<gemm<float>, gemm<double>>}; }
 
+Peer cublas_inner_products() {
+  return {"cublas", Side::gpu, bind_product<gemm<float>, gemm<double>, as_inner_products>};
+}
+
 std::vector<Peer> cublas_gram() {
   return {gram_peer<gemm<float>, gemm<double>>(cublas_gemm(), "gemm", Peer::Gives::result),
           gram_peer<syrk<float>, syrk<double>>(cublas_gemm(), "syrk", Peer::Gives::triangle)};

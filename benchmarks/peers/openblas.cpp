@@ -47,6 +47,10 @@ void dot(int length, const Operands& x) {
 Peer blas_dot() { return {"blas", Side::cpu, bind_vectors<dot<float>, dot<double>>, has_own_threads()}; }
 Peer blas_gemm() { return {"blas", Side::cpu, bind_product<gemm<float>, gemm<double>>, has_own_threads()}; }
 
+Peer blas_inner_products() {
+  return {"blas", Side::cpu, bind_product<gemm<float>, gemm<double>, as_inner_products>, has_own_threads()};
+}
+
 std::vector<Peer> blas_gram() {
   return {gram_peer<gemm<float>, gemm<double>>(blas_gemm(), "gemm", Peer::Gives::result),
           gram_peer<syrk<float>, syrk<double>>(blas_gemm(), "syrk", Peer::Gives::triangle)};

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "harness/check_sampled.hpp"
 #include "harness/random.hpp"
 #include "peers/peers.hpp"
 
@@ -71,6 +72,20 @@ TEST(Check, AGramMatrixWithOneWrongEntryFailsAtAnySize) {
   }
 }
 
+TEST(Check, ASampledResultFailsOnOneUnwrittenEntryOrOneWrongTile) {
+  constexpr Index size = 1000;
+  const Check check =
+      check_sampled({size, size, 1e6, [](Index i, Index j) { return relative_to_itself(double(i - j)); }}, 0);
+  const Array output = random_array(Dtype::f32, Shape::matrix(size, size, Layout::row), 9);
+  const auto passes_with = [&](const auto& entry) {
+    for (Index n = 0; n < size * size; ++n) output.data<float>()[n] = entry(n / size, n % size);
+    return passes(check, output);
+  };
+  EXPECT_TRUE(passes_with([](Index i, Index j) { return float(i - j); }));
+  EXPECT_FALSE(passes_with([](Index i, Index j) { return i == 123 && j == 457 ? NAN : float(i - j); }));
+  EXPECT_FALSE(passes_with([](Index i, Index j) { return i / 64 == 3 && j / 64 == 9 ? 0 : float(i - j); }));
+}
+
 TEST(Check, ALongSumWithOneTermMissingFails) {
   constexpr Index size = 3'000'000;
   const Problem problem = random_problem("reduce", Dtype::f32, {size}, Layout::row);
@@ -87,7 +102,8 @@ TEST(Check, ALongSumWithOneTermMissingFails) {
 TEST(Check, EveryOperationFailsOnNoise) {
   for (const Operation& operation : all_operations()) {
     const Problem problem = random_problem(operation.name, Dtype::f64, {40}, Layout::row);
-    const Array noise = random_array(Dtype::f64, operation.result_shape(problem), 9);
+    Array noise = random_array(Dtype::f64, operation.result_shape(problem), 9);
+    noise.dtype = operation.result_dtype(problem);
     EXPECT_FALSE(passes(operation.reference(problem), noise)) << operation.name;
   }
 }

@@ -77,8 +77,8 @@ class Moments {
   requires Real<ValueOf<V>>
   void add(Context<Exec>& context, const V& rows, const Plan& plan = {}) {
     const auto matrix = detail::input_of(rows);
-    detail::require_shape("Moments::add", detail::argument("rows", rows), {matrix.rows, columns_},
-                          std::initializer_list<detail::Argument>());
+    const Index added = matrix.rows;
+    detail::require_shape("Moments::add", detail::argument("rows", rows), {added, columns_}, {});
     detail::run<Exec>({"Moments::add", context, plan}, detail::AddRowsProblem<ValueOf<V>>{data(), matrix});
     count_ += matrix.rows;
   }
@@ -129,11 +129,11 @@ class Moments {
   void read(const char* name, Context<Exec>& context, detail::Statistic statistic, int ddof, const Out& out) const {
     const detail::Argument result = detail::argument("out", out);
     if constexpr (Out::rank() == 1) {
-      detail::require_shape(name, result, {columns_}, std::initializer_list<detail::Argument>());
+      detail::require_shape(name, result, {columns_}, {});
     } else {
-      detail::require_shape(name, result, {columns_, columns_}, std::initializer_list<detail::Argument>());
+      detail::require_shape(name, result, {columns_, columns_}, {});
     }
-    detail::require_apart(name, result, std::initializer_list<detail::Argument>());
+    detail::require_apart(name, result, {});
     detail::read_moments<Exec>({name, context, {}}, data(), statistic, ddof, out);
   }
 

@@ -104,8 +104,9 @@ requires Real<ValueOf<A>> && Holding<B, 2, ValueOf<A>> && Holding<Out, 2, ValueO
   using detail::argument;
   const detail::Call<Exec> call{"pairwise_distance", context, plan};
   detail::require_same_columns(call.name, a, b);
-  detail::require_shape(call.name, argument("out", out), {detail::input_of(a).rows, detail::input_of(b).rows},
-                        {argument("a", a), argument("b", b)});
+  const Index rows = detail::input_of(a).rows;
+  const Index columns = detail::input_of(b).rows;
+  detail::require_shape(call.name, argument("out", out), {rows, columns}, {argument("a", a), argument("b", b)});
   detail::run_distances(call, a, b, out, metric, detail::DistanceForm::full);
 }
 

@@ -11,7 +11,7 @@ namespace detail {
 template <class Exec, class W, class D>
 void run_paths(const Call<Exec>& call, const W& weights, const D& distances, const Matrix<Index>& predecessors) {
   const Argument input = argument("weights", weights);
-  require_shape(call.name, input, {input.extent[0], input.extent[0]}, std::initializer_list<detail::Argument>());
+  require_shape(call.name, input, {input.extent[0], input.extent[0]}, {});
   require_shape(call.name, argument("distances", distances), {input.extent[0], input.extent[0]}, {input});
   require_apart(call.name, argument("distances", distances), {input});
   run(call, ShortestPathsProblem<ValueOf<W>>{input_of(weights), matrix_of(distances), predecessors});
@@ -46,8 +46,8 @@ template <class Exec, MatrixFor<Exec> D>
 requires Real<ValueOf<D>>
 void check_paths(Context<Exec>& context, const D& distances) {
   const auto matrix = detail::input_of(distances);
-  detail::require_shape("check_paths", detail::argument("distances", distances), {matrix.rows, matrix.rows},
-                        std::initializer_list<detail::Argument>());
+  const Index size = matrix.rows;
+  detail::require_shape("check_paths", detail::argument("distances", distances), {size, size}, {});
   detail::run<Exec>({"check_paths", context, {}}, detail::CheckPathsProblem<ValueOf<D>>{matrix});
 }
 

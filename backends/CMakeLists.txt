@@ -8,7 +8,7 @@ set(include_directories
   ${PROJECT_SOURCE_DIR}/cuda_native/include)
 target_include_directories(gridstride PUBLIC ${include_directories})
 target_compile_features(gridstride PUBLIC cxx_std_20)
-target_link_libraries(gridstride PUBLIC Kokkos::kokkos)
+target_link_libraries(gridstride PUBLIC Kokkos::kokkos PRIVATE ${CMAKE_DL_LIBS})
 gridstride_compile_options(gridstride)
 
 # Compiles the built-in operations for one execution space.

@@ -15,6 +15,10 @@ add_library(gridstride_harness STATIC
   harness/distance.cpp harness/comparison.cpp harness/cpu.cpp harness/cpu_probes.cpp
   harness/library.cpp harness/operation.cpp harness/random.cpp harness/staging.cpp harness/timing.cpp
   operations/all.cpp operations/metrics.cpp operations/pairwise.cpp operations/ragged.cpp peers/openblas.cpp)
+target_sources(gridstride_harness PRIVATE
+  cli/planning/commands.cpp cli/planning/devices.cpp cli/planning/explain.cpp cli/planning/geometry.cpp
+  cli/planning/inspect_call.cpp cli/planning/inspect_file.cpp cli/planning/occupancy.cpp cli/planning/shared.cpp
+  harness/cpu_facts.cpp)
 gridstride_compile_options(gridstride_harness)
 target_compile_definitions(gridstride_harness PRIVATE GRIDSTRIDE_PROGRAM_VERSION="${PROJECT_VERSION}")
 target_include_directories(gridstride_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
@@ -32,9 +36,10 @@ set_source_files_properties(harness/cpu_probes.cpp PROPERTIES COMPILE_OPTIONS -O
 
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
-  target_sources(gridstride_harness PRIVATE cuda/gpu.cpp cuda/gpu_probes.cu peers/cub.cu peers/cublas.cpp)
+  target_sources(gridstride_harness PRIVATE
+    cuda/capture.cpp cuda/gpu.cpp cuda/gpu_probes.cu peers/cub.cu peers/cublas.cpp)
   target_compile_definitions(gridstride_harness PUBLIC GRIDSTRIDE_PROGRAM_CUDA)
-  target_link_libraries(gridstride_harness PRIVATE CUDA::cudart CUDA::cublas)
+  target_link_libraries(gridstride_harness PRIVATE CUDA::cudart CUDA::cuda_driver CUDA::cublas)
 endif()
 
 add_executable(gridstride_program main.cpp user_metrics.cpp)

@@ -21,3 +21,13 @@ find_package(nlohmann_json REQUIRED)
 target_link_libraries(gridstride_core PRIVATE nlohmann_json::nlohmann_json)
 # Files are read once, and optimising the parser would treble the time to compile it.
 set_source_files_properties(src/plans_file.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# Launch planning for any kernel. Of a CUDA toolkit it needs only headers, so a CPU build takes them where it finds one.
+set(toolkit_sources src/gpus.cpp src/occupancy.cpp src/toolkit.cpp)
+target_sources(gridstride_core PRIVATE
+  src/cuobjdump.cpp src/geometry.cpp src/kernel_file.cpp src/kernel_name.cpp src/limits.cpp ${toolkit_sources})
+find_package(CUDAToolkit 12 QUIET)
+set_property(SOURCE ${toolkit_sources} PROPERTY COMPILE_DEFINITIONS GRIDSTRIDE_HAS_TOOLKIT=$<BOOL:${CUDAToolkit_FOUND}>)
+if(CUDAToolkit_FOUND)
+  set_property(SOURCE ${toolkit_sources} PROPERTY INCLUDE_DIRECTORIES ${CUDAToolkit_INCLUDE_DIRS})
+endif()

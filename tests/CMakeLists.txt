@@ -60,6 +60,8 @@ foreach(target gridstride_test_cases gridstride_tests)
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 endforeach()
 
+add_subdirectory(planning)
+
 function(gridstride_add_library_test name filter)
   add_test(NAME ${name} COMMAND gridstride_tests --gtest_brief=1 --gtest_filter=${filter})
   # Thousands of tiny launches crawl on a busy machine if idle threads spin.

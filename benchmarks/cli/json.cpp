@@ -1,11 +1,9 @@
-#include <nlohmann/json.hpp>
+#include "cli/json.hpp"
 
 #include "cli/report.hpp"
 
 namespace gridstride::program {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // Raised when a key changes its meaning or goes.
 constexpr int format_version = 1;
@@ -16,21 +14,6 @@ Json or_null(const std::optional<T>& value) {
 }
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-Json plan_json(const Plan& plan) {
-  Json json;
-  json["variant"] = to_string(plan.variant);
-  json["strategy"] = to_string(plan.strategy);
-  json["blocks"] = plan.blocks;
-  json["threads"] = plan.threads;
-  json["items"] = plan.items;
-  json["lanes"] = plan.lanes;
-  json["splits"] = plan.splits;
-  json["tile_rows"] = plan.tile_rows;
-  json["tile_columns"] = plan.tile_columns;
-  json["scratch_bytes"] = plan.scratch_bytes;
-  return json;
-}
 
 Json row_json(const Row& row, const CaseResult& result) {
   Json json;
@@ -89,10 +72,35 @@ Json case_json(const CaseResult& result) {
 
 }  // namespace
 
-std::string to_json(const MachineFacts& facts, const std::vector<CaseResult>& results) {
+Json json_document() {
   Json json;
   json["format_version"] = format_version;
   json["gridstride"] = GRIDSTRIDE_PROGRAM_VERSION;
+  return json;
+}
+
+std::string json_text(const Json& json) {
+  // File names need not be UTF-8.
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json plan_json(const Plan& plan) {
+  Json json;
+  json["variant"] = to_string(plan.variant);
+  json["strategy"] = to_string(plan.strategy);
+  json["blocks"] = plan.blocks;
+  json["threads"] = plan.threads;
+  json["items"] = plan.items;
+  json["lanes"] = plan.lanes;
+  json["splits"] = plan.splits;
+  json["tile_rows"] = plan.tile_rows;
+  json["tile_columns"] = plan.tile_columns;
+  json["scratch_bytes"] = plan.scratch_bytes;
+  return json;
+}
+
+std::string to_json(const MachineFacts& facts, const std::vector<CaseResult>& results) {
+  Json json = json_document();
   json["gpu"] = or_null(facts.gpu);
   json["cpu"] = facts.cpu;
   json["threads"] = facts.threads;
@@ -105,8 +113,7 @@ std::string to_json(const MachineFacts& facts, const std::vector<CaseResult>& re
     json["cases"].push_back(case_json(result));
     for (const Row& row : result.rows) json["results"].push_back(row_json(row, result));
   }
-  // File names need not be UTF-8.
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json_text(json);
 }
 
 }  // namespace gridstride::program

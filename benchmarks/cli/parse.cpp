@@ -63,14 +63,15 @@ Index parse_count(const std::string& text, const std::string& what, Index most) 
   throw UsageError(what + " must be a whole number from 0 to " + std::to_string(most) + ", not '" + text + "'");
 }
 
-Extents parse_extents(const std::string& text) {
+Extents parse_extents(const std::string& text, const std::string& option) {
+  const std::string given = option + " " + text;
   Extents extents;
   double product = 1;
   for (const std::string& piece : split(text, 'x')) {
-    extents.push_back(parse_count(piece, "each extent of --shape " + text, most_elements));
+    extents.push_back(parse_count(piece, "each extent of " + given, most_elements));
     product *= double(std::max<Index>(extents.back(), 1));
   }
-  if (product > 0x1p62) throw UsageError("--shape " + text + " is too large: its extents multiply to more than 2^62");
+  if (product > 0x1p62) throw UsageError(given + " is too large: its extents multiply to more than 2^62");
   return extents;
 }
 

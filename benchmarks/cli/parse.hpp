@@ -12,7 +12,7 @@ Index parse_count(const std::string& text, const std::string& what, Index most);
 
 inline constexpr Index most_elements = Index{1} << 48;
 
-Extents parse_extents(const std::string& text);
+Extents parse_extents(const std::string& text, const std::string& option = "--shape");
 Dtype parse_dtype(const std::string& text);
 
 // One layout for all matrices, or one for each of two, as in "column,row".

@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/planning/commands.hpp"
 #include "io/errors.hpp"
 
 namespace gridstride::program {
@@ -120,6 +121,17 @@ CLI::App* add_compare(CLI::App& app, CompareArguments& arguments) {
   return &command;
 }
 
+// The command runs as soon as its arguments are parsed.
+void add_planning_command(CLI::App& app, const PlanningCommand& planning) {
+  CLI::App& command = *app.add_subcommand(planning.name, planning.summary)->callback(planning.run);
+  for (const auto& option : planning.options) {
+    add_text(command, option.name, option.value_name, *option.value, option.help);
+  }
+  for (const auto& flag : planning.flags) command.add_flag(flag.name, *flag.value, flag.help);
+  command.footer(std::string("Examples:\n") + planning.examples);
+  if (planning.problem != nullptr) add_problem_arguments(command, *planning.problem, planning.examples);
+}
+
 // CLI11 would only say that a command is required.
 void require_known_command(CLI::App& app, int argc, char** argv) {
   if (argc > 1 && argv[1][0] == '-') return;
@@ -147,14 +159,15 @@ int run_program(int argc, char** argv, OpenLibrary open_library) {
   RunArguments run_arguments;
   CompareArguments compare_arguments;
   const CLI::App* run_command = add_run(app, run_arguments);
-  add_compare(app, compare_arguments);
+  const CLI::App* compare_command = add_compare(app, compare_arguments);
+  for (const PlanningCommand& command : planning_commands(open_library)) add_planning_command(app, command);
 
   try {
     require_known_command(app, argc, argv);
     app.parse(argc, argv);
     if (run_command->parsed()) {
       run(run_arguments, open_library);
-    } else if (!compare(compare_arguments, open_library, argv)) {
+    } else if (compare_command->parsed() && !compare(compare_arguments, open_library, argv)) {
       return fail(1, "a backend failed or gave a wrong result");
     }
     return 0;

@@ -19,3 +19,15 @@ set_target_properties(gridstride_program gridstride_faulty_program gridstride_pr
   PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_test(NAME program COMMAND gridstride_program_tests --gtest_brief=1)
 set_tests_properties(program PROPERTIES RUN_SERIAL ON)
+
+find_package(CUDAToolkit 12 QUIET)
+target_sources(gridstride_program_tests PRIVATE planning_test.cpp)
+set_property(SOURCE planning_test.cpp PROPERTY COMPILE_DEFINITIONS GRIDSTRIDE_HAS_TOOLKIT=$<BOOL:${CUDAToolkit_FOUND}>)
+if(CUDAToolkit_FOUND AND NOT Kokkos_ENABLE_CUDA)
+  add_library(gridstride_stand_in_driver MODULE stand_in_driver.cpp)
+  gridstride_compile_options(gridstride_stand_in_driver)
+  target_include_directories(gridstride_stand_in_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  set_target_properties(gridstride_stand_in_driver PROPERTIES
+    OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand_in)
+  add_dependencies(gridstride_program_tests gridstride_stand_in_driver)
+endif()

@@ -220,7 +220,10 @@ struct HalfChord : MergeBySum {
   }
   template <class V>
   GRIDSTRIDE_FUNCTION V finish(V sum, Index columns) const {
-    return columns == 0 ? V(not_a_number<Scalar<V>>) : gridstride::min(sum * V(0.5), V(2));
+    // Equal rows of two sets can get lengths that differ in the last bits, since layout decides the order of a sum.
+    const V noise(sizeof(Scalar<V>) == 4 ? 0x1p-44 : 0x1p-86);
+    return columns == 0 ? V(not_a_number<Scalar<V>>)
+                        : gridstride::select(sum < noise, V(0), gridstride::min(sum * V(0.5), V(2)));
   }
 };
 

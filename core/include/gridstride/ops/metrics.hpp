@@ -173,7 +173,7 @@ concept Weighable = requires(const Op& op) {
 namespace detail {
 
 /// Weighs column k by scaling its difference by scales[k], the p-th root of the weight.
-template <class Op>
+template <class Op, bool Careful = false>
 struct ScaledColumns {
   template <class T>
   using Work = Widened<T>;
@@ -188,7 +188,11 @@ struct ScaledColumns {
   }
   template <class State, class V>
   GRIDSTRIDE_FUNCTION State step(State state, V a, V b, Index column) const {
-    return op.step(state, (a - b) * V(scales[column]), V(0));
+    const V scale(scales[column]);
+    if constexpr (Careful) {
+      if (gridstride::abs(a - b) == highest<V>) return op.step(state, (a * V(0.5) - b * V(0.5)) * scale * V(2), V(0));
+    }
+    return op.step(state, (a - b) * scale, V(0));
   }
   template <class State>
   GRIDSTRIDE_FUNCTION State merge(State x, State y) const {
@@ -200,7 +204,7 @@ struct ScaledColumns {
   }
 
   GRIDSTRIDE_FUNCTION auto careful() const {
-    return ScaledColumns<decltype(safe_form<double>(op))>{safe_form<double>(op), scales};
+    return ScaledColumns<decltype(safe_form<double>(op)), true>{safe_form<double>(op), scales};
   }
   /// A difference can overflow although its weighted form would not, and a scale need not fit a float.
   template <Real T>

@@ -82,9 +82,8 @@ Plan dispatch(const Call<Exec>& call, const ShortestPathsProblem<T>& problem) {
     // The largest product is planned first, so that a bad plan or a lack of memory leaves the outputs untouched.
     const Workspace::Scope scope(call.workspace(), call.name);
     const Matrix<const T> panel = by_rows.block(0, 0, size, std::min(size, pivot_block)).read_only();
-    Plan trial = plan;
-    trial.splits = 1;
-    with_tiled_job(call, ProductProblem<PathSum, T>{{}, panel, panel, {by_rows, 1, 1}}, trial,
+    plan.splits = 1;
+    with_tiled_job(call, ProductProblem<PathSum, T>{{}, panel, panel, {by_rows, 1, 1}}, plan,
                    [](auto&, const auto&) {});
   }
   for_each_index(call, 1, LowerFlag{watch.flags});

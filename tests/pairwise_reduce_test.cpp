@@ -1,4 +1,7 @@
 // pairwise_reduce with the built-in reducers.
+#include <algorithm>
+#include <cmath>
+
 #include "distance_fixture.hpp"
 
 namespace suite {
@@ -65,8 +68,7 @@ TEST_P(PairwiseReduce, PointsAndBandwidthsAtExtremeScales) {
   // The last two points are equal.
   const Array unit = array({5, 2}, {0, 0, 3, 4, 1, 0, 2, 2, 2, 2});
   for (const Real scale : extreme_scales()) {
-    // Distances among the smallest subnormal numbers have no accuracy to speak of.
-    const Real s = scale < 1 ? scale * 0x1p16L : scale;
+    const Real s = std::max(scale, type == Type::f32 ? 0x1p-126L : 0x1p-1022L);
     const PointSets sets(tabulated(type, unit.shape, [&](Index i) { return s * unit.values[i]; }), 2,
                          Metric::euclidean);
     check_reduced(sets, {gaussian_sum, static_cast<double>(2 * s)});
@@ -81,10 +83,11 @@ TEST_P(PairwiseReduce, NanSpoilsSumsAndIsNotCounted) {
   check({points, 12, Metric::euclidean});
 }
 
-TEST_P(PairwiseReduce, RefusesABandwidthThatIsNotPositive) {
+TEST_P(PairwiseReduce, RefusesABandwidthThatIsNotPositiveAndNormal) {
   const Placed a = input(random({9, 3}));
   const Placed out = output(Shape{9});
-  for (const double bandwidth : {0.0, -1.0, static_cast<double>(not_a_number)}) {
+  for (const double bandwidth :
+       {0.0, -1.0, static_cast<double>(extreme_scales().back()), static_cast<double>(not_a_number)}) {
     EXPECT_TRUE(refuses(
         [&] {
           call::pairwise_reduce(session, a, {}, out, Metric::euclidean, {gaussian_sum, bandwidth});

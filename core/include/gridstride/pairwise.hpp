@@ -75,8 +75,11 @@ void run_pair_reduce(const Call<Exec>& call, const A& a, const B& b, const Out& 
     require_shape(call.name, argument("out", out), {input_of(a).rows}, {argument("a", a)});
     require_apart(call.name, argument("out", out), {argument("a", a), argument("b", b)});
     if constexpr (std::same_as<Reducer, GaussianSum>) {
-      if (!(reducer.bandwidth > 0))
-        throw Error(call.name, "bandwidth is " + std::to_string(reducer.bandwidth) + " but must be above 0");
+      // The inverse of a smaller one would overflow.
+      if (!(reducer.bandwidth >= std::numeric_limits<T>::min())) {
+        throw Error(call.name, "bandwidth is " + std::to_string(reducer.bandwidth) +
+                                   " but must be a positive, normal number of the inputs' type");
+      }
     }
     const ReduceSink<Reducer, T> sink{Fold<Reducer, T>(reducer), line_of(out), one_set};
     with_metric<T>(call, metric, argument("a", a), argument("out", out), [&](const auto& op) {

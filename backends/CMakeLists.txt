@@ -13,7 +13,7 @@ gridstride_compile_options(gridstride)
 
 # Compiles the built-in operations for one execution space.
 function(gridstride_precompile name space)
-  set(sources axis distances gemm gram labels moments pair_reduce paths row_angles row_distance segments semiring_rows semirings
+  set(sources axis distances gemm gram labels moments neighbours pair_reduce paths row_angles row_distance segments semiring_rows semirings
     stream weighted_distances weighted_rows)
   list(TRANSFORM sources REPLACE "(.+)" "common/src/\\1.cpp")
   add_library(${name} OBJECT ${sources})
@@ -29,6 +29,7 @@ if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
   gridstride_precompile(gridstride_device Kokkos::DefaultExecutionSpace)
 endif()
 if(Kokkos_ENABLE_CUDA)
-  target_sources(gridstride PRIVATE cuda/src/cublas.cpp $<TARGET_OBJECTS:gridstride_native>)
+  target_sources(gridstride PRIVATE cuda/src/cublas.cpp $<TARGET_OBJECTS:gridstride_native>
+    $<TARGET_OBJECTS:gridstride_tensor>)
   target_link_libraries(gridstride PRIVATE CUDA::cublas)
 endif()

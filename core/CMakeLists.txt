@@ -3,6 +3,7 @@ add_library(gridstride_core OBJECT
   src/arguments.cpp
   src/gram_plan.cpp
   src/lines_plan.cpp
+  src/neighbours_plan.cpp
   src/pairs_plan.cpp
   src/plan.cpp
   src/plan_chooser.cpp

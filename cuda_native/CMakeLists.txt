@@ -11,6 +11,7 @@ add_library(gridstride_native OBJECT
   src/distances.cu
   src/gemm.cu
   src/gram.cu
+  src/neighbours.cu
   src/pair_reduce.cu
   src/paths.cu
   src/row_angles.cu
@@ -24,3 +25,10 @@ add_library(gridstride_native OBJECT
   src/weighted_rows.cu)
 target_include_directories(gridstride_native PRIVATE include ../core/include)
 gridstride_compile_options(gridstride_native)
+
+# Hopper's tensor-core instructions exist for sm_90a alone, whatever the rest is built for. No other GPU launches them.
+add_library(gridstride_tensor OBJECT src/tensor/distances.cu src/tensor/filter.cu src/tensor/product.cu)
+set_target_properties(gridstride_tensor PROPERTIES CUDA_ARCHITECTURES OFF)
+target_compile_options(gridstride_tensor PRIVATE -gencode=arch=compute_90a,code=sm_90a)
+target_include_directories(gridstride_tensor PRIVATE include ../core/include)
+gridstride_compile_options(gridstride_tensor)

@@ -22,6 +22,11 @@ Index choose_splits(const Device& device, const GramShape& shape, const GramKern
 
 }  // namespace
 
+bool tensor_gram_pays(const GramShape& shape) {
+  const double terms = double(shape.length) * double(shape.rows) * double(shape.columns);
+  return std::min(shape.rows, shape.columns) > 256 && shape.length >= 1024 && terms >= 2e9;
+}
+
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan) {
   request.settle_fixed_threads(plan, kernel.threads);
   GramTiling tiling{};

@@ -1,6 +1,7 @@
 #include <gridstride/plan/pairs_plan.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 namespace gridstride::detail {
 namespace {
@@ -50,17 +51,21 @@ void deal_tiles(const Device& device, const PairsShape& shape, const TileShape& 
 }
 
 /// Blocks share a row's columns, in just enough groups to balance the load.
-void deal_groups(const Device& device, const TileShape& tile, PairsTiling& tiling, Plan& plan) {
+void deal_groups(const Device& device, const PairsShape& shape, const TileShape& tile, PairsTiling& tiling,
+                 Plan& plan) {
   const Index wanted =
-      device.is_gpu ? 16 * Index{device.multiprocessors} * tile.blocks_per_multiprocessor : 8 * nominal_cpu_threads;
-  constexpr Index most_groups = 512;
-  settle(plan.splits, std::min(ceil_div(wanted, tiling.row_tiles), most_groups));
+      device.is_gpu ? 4 * Index{device.multiprocessors} * tile.blocks_per_multiprocessor : 8 * nominal_cpu_threads;
+  settle(plan.splits, std::clamp<Index>(wanted / tiling.row_tiles, 1, shape.most_groups));
   tiling.groups = plan.splits = std::min(plan.splits, tiling.column_tiles);
   tiling.splits = 1;
   tiling.split_steps = tiling.steps;
   settle_blocks(device, tile, tiling.row_tiles * tiling.groups, plan);
   tiling.period = round_up(tiling.row_tiles * tiling.groups, plan.blocks);
-  tiling.units = tiling.period * ceil_div(tiling.column_tiles, tiling.groups);
+  tiling.rounds = ceil_div(tiling.column_tiles, tiling.groups);
+  tiling.units = tiling.period * tiling.rounds;
+  // Steps of the golden ratio spread out most evenly.
+  tiling.leap = tiling.rounds * 618 / 1000;
+  while (std::gcd(tiling.leap, tiling.rounds) != 1) ++tiling.leap;
 }
 
 }  // namespace
@@ -75,6 +80,17 @@ Strategy product_strategy(const Device& device, const PairsShape& shape, bool pl
   if (!device.is_gpu && !column_major && thin <= 32 && wide >= 1024 && shape.depth <= 16384) return Strategy::direct;
   if (plain && (thin <= 64 || (wide <= 256 && shape.depth >= 16 * wide))) return Strategy::split;
   return thin <= 4 ? Strategy::rows : Strategy::tiled;
+}
+
+bool tensor_product_pays(const PairsShape& shape) {
+  // Shorter sums in single precision err less than the split does, and with few tiles cuBLAS shortens them further.
+  return shape.depth >= 1024 && std::min(shape.rows, shape.columns) >= 256 && shape.rows * shape.columns >= 1024 * 1024;
+}
+
+bool tensor_distances_pay(const PairsShape& shape) {
+  const double terms = double(shape.rows) * double(shape.columns) * double(shape.depth);
+  return shape.depth >= 48 && std::min(shape.rows, shape.columns) >= 128 && shape.rows * shape.columns >= 1024 * 1024 &&
+         terms >= 2e9;
 }
 
 PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan) {
@@ -96,12 +112,14 @@ PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const Ti
                      0,
                      0,
                      0,
+                     0,
+                     0,
                      0};
   tiling.depth = device.is_gpu ? tile.depth : static_cast<int>(std::clamp<Index>(shape.depth, 1, tile.depth));
   tiling.steps = std::max<Index>(ceil_div(shape.depth, tiling.depth), 1);
 
   if (shape.reduces) {
-    deal_groups(device, tile, tiling, plan);
+    deal_groups(device, shape, tile, tiling, plan);
   } else {
     deal_tiles(device, shape, tile, tiling, plan);
   }

@@ -19,6 +19,8 @@ std::string to_string(Strategy strategy) {
                              "direct",
                              "rows",
                              "split",
+                             "tensor",
+                             "filtered",
                              "balanced",
                              "thread_per_segment",
                              "team_per_segment"};

@@ -49,6 +49,16 @@ Plan Request::start(Strategy preferred, std::initializer_list<Strategy> legal, i
   return chosen;
 }
 
+bool Request::wants_tensor_cores(bool possible, bool faster) const {
+  possible = possible && has_tensor_cores(device, plan.variant);
+  if (plan.strategy != Strategy::tensor) return possible && faster && plan == Plan{.variant = plan.variant};
+  if (!possible)
+    refuse(
+        "the tensor strategy cannot run this problem: it needs floats, no empty input, and the native variant on "
+        "Hopper");
+  return true;
+}
+
 void Request::settle_lanes(Plan& chosen, int threads, Index lanes) const {
   settle(chosen.threads, std::max(threads, chosen.lanes));
   // A row's threads are the whole block, or a power of two of them.
@@ -69,6 +79,10 @@ void Request::settle_fixed_threads(Plan& chosen, int gpu_threads) const {
     refuse("plan.threads is " + std::to_string(chosen.threads) + " but the " + to_string(chosen.strategy) +
            " kernel is compiled for " + std::to_string(gpu_threads));
   }
+}
+
+bool has_tensor_cores(const Device& device, Variant variant) {
+  return device.architecture == 90 && (variant == Variant::automatic || variant == Variant::native);
 }
 
 Index blocks_for(Index tiles) { return std::clamp<Index>(tiles, 1, max_blocks / 2); }

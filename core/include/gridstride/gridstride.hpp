@@ -10,6 +10,7 @@
 #include <gridstride/gemm.hpp>
 #include <gridstride/gram.hpp>
 #include <gridstride/map.hpp>
+#include <gridstride/neighbours.hpp>
 #include <gridstride/pairwise.hpp>
 #include <gridstride/rows.hpp>
 #include <gridstride/segments.hpp>

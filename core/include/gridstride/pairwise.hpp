@@ -13,10 +13,11 @@ concept Angular = std::same_as<Op, Cosine> || std::same_as<Op, Correlation>;
 template <class Op, class T>
 concept PairMetric = Angular<Op> || PairOperation<typename Unweighted<Op>::type, T>;
 
-/// Runs the pairs engine with a metric's operation; for an angle, that is on rows scaled to unit length.
-template <class Exec, class Op, class T, class Sink>
-void run_pairs(const Call<Exec>& call, const Op& op, const Matrix<const T>& a, const Matrix<const T>& b, bool one_set,
-               const Sink& sink) {
+/// Calls f(operation, a's frames, b's frames) for the pairs engine, where an angle is a distance between rows of unit
+/// length.
+template <class Exec, class Op, class T, class F>
+void with_pairs_operation(const Call<Exec>& call, const Op& op, const Matrix<const T>& a, const Matrix<const T>& b,
+                          bool one_set, const F& f) {
   if constexpr (Angular<Op>) {
     const Workspace::Scope scope(call.workspace(), call.name);
     const auto frames_of = [&](const Matrix<const T>& rows) {
@@ -26,10 +27,19 @@ void run_pairs(const Call<Exec>& call, const Op& op, const Matrix<const T>& a, c
       return frames;
     };
     const RowFrame* a_frames = frames_of(a);
-    run(call, PairsProblem<HalfChord, T, Sink>{{}, a, b, sink, a_frames, one_set ? a_frames : frames_of(b)});
+    f(HalfChord{}, a_frames, one_set ? a_frames : frames_of(b));
   } else {
-    run(call, PairsProblem<Op, T, Sink>{op, a, b, sink});
+    f(op, nullptr, nullptr);
   }
+}
+
+template <class Exec, class Op, class T, class Sink>
+void run_pairs(const Call<Exec>& call, const Op& op, const Matrix<const T>& a, const Matrix<const T>& b, bool one_set,
+               const Sink& sink) {
+  with_pairs_operation(call, op, a, b, one_set,
+                       [&]<class Runs>(const Runs& runs, const RowFrame* a_frames, const RowFrame* b_frames) {
+                         run(call, PairsProblem<Runs, T, Sink>{runs, a, b, sink, a_frames, b_frames});
+                       });
 }
 
 /// The rows engine, once for each row of the smaller set. Only a built-in metric is known to be symmetric.

@@ -171,12 +171,12 @@ GRIDSTRIDE_FUNCTION T* known_shared(T* address) {
 #endif
 }
 
-/// Increments a counter in team scratch, and returns what it held.
-GRIDSTRIDE_FUNCTION int take_number(int* counter) {  // NOLINT(readability-non-const-parameter)
+/// Adds to a counter that threads share, and returns what it held.
+GRIDSTRIDE_FUNCTION int take_number(int* counter, int count = 1) {  // NOLINT(readability-non-const-parameter)
 #if defined(__CUDA_ARCH__)
-  return atomicAdd(counter, 1);
+  return atomicAdd(counter, count);
 #else
-  return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+  return __atomic_fetch_add(counter, count, __ATOMIC_RELAXED);
 #endif
 }
 

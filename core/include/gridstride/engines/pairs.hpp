@@ -72,6 +72,7 @@ struct TiledKernel : KernelTraits<tile_threads<Tile>, Tile::min_blocks, typename
 
   template <Team T>
   GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
+    if (job.problem.gate.shut()) return;
     const int pitch = totals_pitch<Tile>(T::Walk::gpu ? Tile::columns : job.tiling.columns);
     auto* scratch = team.template scratch<Element>(scratch_size<T::Walk::gpu>(job.tiling));
     Element* totals = T::Walk::gpu ? job.totals + team.block() * job.tiling.rows * pitch : scratch;
@@ -118,7 +119,7 @@ struct MergeSplitsKernel : KernelTraits<pack_threads> {
 };
 
 template <class Problem, int Width>
-struct DirectKernel : KernelTraits<direct_threads, Real<typename Problem::Element> ? 3 : 2> {
+struct DirectKernel : KernelTraits<direct_threads, 3> {
   DirectJob<Problem> job;
 
   template <Team T>
@@ -132,7 +133,7 @@ void launch_portable(const Exec& exec, const TiledJob<Problem, Tile>& job, Plan&
   using Kernel = TiledKernel<Problem, Tile>;
   constexpr std::size_t element_bytes = sizeof(typename Problem::Element);
   const int threads = Tuning::Walk::gpu ? pack_threads : plan.threads;
-  launch_teams<Tuning>(exec, "gridstride::pairs::pack", blocks_for(job.packed.units()), threads, 0,
+  launch_teams<Tuning>(exec, "gridstride::pairs::pack", job.packed.blocks(), threads, 0,
                        PackKernel<decltype(job.packed)>{{}, job.packed});
   const std::size_t scratch = Kernel::template scratch_size<Tuning::Walk::gpu>(job.tiling) * element_bytes;
   plan.scratch_bytes =

@@ -1,11 +1,22 @@
 // All-pairs distances: the sinks that store or reduce them, and the problems that the calls pose.
 #pragma once
 
+#include <gridstride/ops/neighbour_lists.hpp>
 #include <gridstride/ops/pair_reductions.hpp>
 #include <gridstride/ops/pairs_problems.hpp>
 #include <gridstride/ops/row_metric_problems.hpp>
 
 namespace gridstride::detail {
+
+/// One distance by the operation's careful form, in double.
+template <class Op, class T>
+GRIDSTRIDE_FUNCTION T careful_distance(const Op& op, const Line<const T>& a, const Line<const T>& b, Index columns) {
+  const Fold<Op, double> careful(op);
+  auto state = careful.identity();
+  GRIDSTRIDE_ROLLED
+  for (Index k = 0; k < columns; ++k) state = careful.step(state, k, a[k], b[k]);
+  return static_cast<T>(careful.finish(state, columns));
+}
 
 /// The last two compute one triangle of a set's distances to itself. A condensed `out` is one column.
 enum class DistanceForm { full, symmetric, condensed };
@@ -24,6 +35,7 @@ struct ReduceSink {
   Line<ResultOf<Reducer, T>> out;
   bool skips_self;
   typename Fold<Reducer, T>::State* states = nullptr;  // Groups x rows.
+  Index rows = 0;
 
   template <class F>
   GRIDSTRIDE_FUNCTION void visit(const F& f) const {
@@ -35,7 +47,8 @@ struct ReduceSink {
   }
 };
 
-/// The built-in reducers behind one type, so that each metric's kernel is compiled once for all of them.
+/// The built-in reducers and the neighbour search behind one type, so that each metric's kernel is compiled once for
+/// all of them.
 template <class T>
 struct BuiltInReduceSink {
   static constexpr bool reduces = true;
@@ -43,18 +56,20 @@ struct BuiltInReduceSink {
   ReduceSink<CountWithin, T> count{Fold<CountWithin, T>({0}), {}, false};
   ReduceSink<GaussianSum, T> gaussian{Fold<GaussianSum, T>({}), {}, false};
   ReduceSink<LogSumExp, T> log_sum{Fold<LogSumExp, T>({}), {}, false};
+  NeighbourSink<T> neighbours = {};
 
   explicit BuiltInReduceSink(const ReduceSink<CountWithin, T>& sink) : chosen(0), count(sink) {}
   explicit BuiltInReduceSink(const ReduceSink<GaussianSum, T>& sink) : chosen(1), gaussian(sink) {}
   explicit BuiltInReduceSink(const ReduceSink<LogSumExp, T>& sink) : chosen(2), log_sum(sink) {}
+  explicit BuiltInReduceSink(const NeighbourSink<T>& sink) : chosen(3), neighbours(sink) {}
 
   template <class F>
   GRIDSTRIDE_FUNCTION void visit(const F& f) const {
-    chosen == 0 ? f(count) : chosen == 1 ? f(gaussian) : f(log_sum);
+    chosen == 0 ? f(count) : chosen == 1 ? f(gaussian) : chosen == 2 ? f(log_sum) : f(neighbours);
   }
   template <class F>
   void visit_on_host(const F& f) {
-    chosen == 0 ? f(count) : chosen == 1 ? f(gaussian) : f(log_sum);
+    chosen == 0 ? f(count) : chosen == 1 ? f(gaussian) : chosen == 2 ? f(log_sum) : f(neighbours);
   }
 };
 

@@ -1,6 +1,7 @@
 // Products over a long inner dimension, out = beta out + alpha a' diag(weights) b, and the moments built on them.
 #pragma once
 
+#include <gridstride/ops/gate.hpp>
 #include <gridstride/ops/rows_problems.hpp>
 
 namespace gridstride::detail {
@@ -13,6 +14,7 @@ struct GramOperands {
   bool symmetric;                       // b is a, so one triangle is computed.
   Line<const T> weights = {};           // One for each row, or null.
   const PreciseMean* centre = nullptr;  // Subtracted from each row if symmetric, or null.
+  Gate gate = {};
 };
 
 /// The portable kernel multiplies in the type of `out`.

@@ -2,10 +2,15 @@
 #pragma once
 
 #include <gridstride/ops/angles.hpp>
+#include <gridstride/ops/gate.hpp>
 #include <gridstride/ops/rows_problems.hpp>
 #include <gridstride/ops/stream_problems.hpp>
 
 namespace gridstride::detail {
+
+/// Registers take at most this many steps before they are merged into the tile's totals. A sum of 256 floats
+/// errs by 1.6e-5 at worst, which keeps distances inside their bound at any width.
+inline constexpr int run_length = 256;
 
 template <class Op, class T, class Sink>
 struct PairsProblem {
@@ -17,6 +22,7 @@ struct PairsProblem {
   Sink sink;
   const RowFrame* a_frames = nullptr;  // If set, packing puts each row through its frame.
   const RowFrame* b_frames = nullptr;
+  Gate gate = {};
 };
 
 /// How a new entry of a product joins the old one, which counts only if beta is not zero.

@@ -129,6 +129,13 @@ struct Variance {
 
 namespace detail {
 
+struct LargestMagnitude : MergeByMax {
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V most, V x) const {
+    return merge(most, gridstride::abs(x));
+  }
+};
+
 /// A mean to twice the precision of a double, so that the difference of two means cancels nothing.
 struct PreciseMean {
   double high;

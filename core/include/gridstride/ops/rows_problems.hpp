@@ -40,7 +40,8 @@ using RowPairsProblem = RowsProblem<Op, T, 2>;
   X(RowsProblem<Mean, T, 1>) X(RowsProblem<Variance, T, 1>) X(RowsProblem<FindPreciseMean, T, 1>)
 #define GRIDSTRIDE_AXIS_PROBLEMS(X) GRIDSTRIDE_AXIS_PROBLEMS_OF(X, float) GRIDSTRIDE_AXIS_PROBLEMS_OF(X, double)
 
-#define GRIDSTRIDE_ROW_DOT_PROBLEMS(X) X(RowPairsProblem<Dot, float>) X(RowPairsProblem<Dot, double>)
+#define GRIDSTRIDE_ROW_DOT_PROBLEMS(X) \
+  X(RowsProblem<LargestMagnitude, float, 1>) X(RowPairsProblem<Dot, float>) X(RowPairsProblem<Dot, double>)
 
 GRIDSTRIDE_AXIS_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)
 GRIDSTRIDE_ROW_DOT_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)

@@ -41,6 +41,9 @@ struct GramTiling {
 
 inline constexpr int gram_finish_threads = 256;
 
+/// Whether the half-precision tensor cores gain more than splitting the operands for them costs.
+bool tensor_gram_pays(const GramShape& shape);
+
 /// Completes a plan whose variant and strategy are settled. The result is not empty.
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan);
 

@@ -28,6 +28,7 @@ struct PairsShape {
   Index rows;
   Index columns;
   Index depth;
+  Index most_groups = 512;
   bool reduces = false;  // The sink folds rows, so the order of their tiles matters.
 };
 
@@ -47,6 +48,9 @@ struct PairsTiling {
   // block meets all the tiles of a row tile's group, in order.
   Index groups;
   Index period;
+  // Rounds go through the columns in leaps, so that rows sorted from far to near do not each improve on the last.
+  Index rounds;
+  Index leap;
 };
 
 /// A thread of the direct strategy owns this many rows of one vector.
@@ -56,6 +60,10 @@ inline constexpr int direct_threads = 128;
 /// The strategy that suits a product. Only `plain` ones, of sums and products, can be split. `column_major` describes
 /// the larger operand, with the inner dimension as its columns.
 Strategy product_strategy(const Device& device, const PairsShape& shape, bool plain, bool column_major);
+
+/// Whether tensor cores are the faster, and for a product also the more accurate.
+bool tensor_product_pays(const PairsShape& shape);
+bool tensor_distances_pay(const PairsShape& shape);
 
 /// Completes a plan whose variant and strategy are settled.
 PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan);

@@ -24,6 +24,8 @@ enum class Strategy {
   direct,              ///< Pairs: register tiles fed straight from the operands.
   rows,                ///< Pairs: the rows engine, once for each of a few columns.
   split,               ///< Pairs: the long inner dimension is spread over the machine.
+  tensor,              ///< Pairs: single precision from half-precision products on Hopper's tensor cores.
+  filtered,            ///< Neighbours: a cheap product rules out all but a few candidates.
   balanced,            ///< Segments: equal shares of values and segment ends.
   thread_per_segment,  ///< Segments.
   team_per_segment,    ///< Segments.

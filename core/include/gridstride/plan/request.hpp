@@ -18,6 +18,9 @@ struct Request {
   /// Checks the caller's plan and returns it with the variant and the strategy settled.
   [[nodiscard]] Plan start(Strategy preferred, std::initializer_list<Strategy> legal, int thread_limit) const;
 
+  /// Whether the call runs on tensor cores: if the caller asks for that, or if it is `faster` and they ask for nothing.
+  [[nodiscard]] bool wants_tensor_cores(bool possible, bool faster) const;
+
   /// Settles `threads`, and `lanes`, which divides it.
   void settle_lanes(Plan& chosen, int threads, Index lanes) const;
 
@@ -30,6 +33,9 @@ template <class N>
 void settle(N& field, Index ours) {
   if (field == 0) field = static_cast<N>(ours);
 }
+
+/// Whether a plan with this variant may use the kernels for Hopper's tensor cores.
+bool has_tensor_cores(const Device& device, Variant variant);
 
 /// One block a tile, within the limit on a league.
 Index blocks_for(Index tiles);

@@ -33,7 +33,7 @@ GRIDSTRIDE_FUNCTION void multiply_direct(const ProductProblem<Op, T>& problem, b
 
   const auto run = [&](const auto& load_b) {
     Index k = 0;
-    if constexpr (Walk::gpu) {
+    if constexpr (Walk::gpu && Real<T>) {
       if (starts_lines_on<access_bytes>(a)) {
         for (; k + Width <= a.columns; k += Width) {
           Vector right[Width];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gridstride/ops/distance_problems.hpp>
-#include <gridstride/thread/sinks.hpp>
+#include <gridstride/thread/neighbour_sinks.hpp>
 
 namespace gridstride::detail {
 
@@ -27,21 +27,15 @@ GRIDSTRIDE_FUNCTION Finisher<Op> repair(const T& team, const PairsProblem<Op, El
   Finisher<Op> finisher{problem.op, problem.a.columns, false};
   if constexpr (Suspects<Op, Element>) {
     if (!tile.unusual) return finisher;
-    const Fold<Op, double> careful(problem.op);
+
     const Seat seat = seat_in(team, T::Walk::gpu ? 32 : 1);
     for (int i = seat.group; i < tile.totals.rows; i += seat.groups) {
       GRIDSTRIDE_ROLLED
       for (int j = seat.lane; j < tile.totals.columns; j += seat.lanes) {
         Element& total = tile.totals(i, j);
-        if (!problem.op.suspect(total)) {
-          total = finisher(total);
-          continue;
-        }
-        auto state = careful.identity();
-        GRIDSTRIDE_ROLLED
-        for (Index k = 0; k < problem.a.columns; ++k)
-          state = careful.step(state, k, problem.a(tile.top + i, k), problem.b(tile.left + j, k));
-        total = static_cast<Element>(careful.finish(state, problem.a.columns));
+        total = problem.op.suspect(total) ? careful_distance(problem.op, problem.a.row(tile.top + i),
+                                                             problem.b.row(tile.left + j), problem.a.columns)
+                                          : finisher(total);
       }
     }
     team.barrier();  // The sink deals the entries out differently.
@@ -107,32 +101,36 @@ struct FinishingFold : Base {
 };
 
 /// A row of the tile goes to one thread, or to a pair of a warp's. The same thread meets it in every tile of its group.
+template <Team T, class Reducer, class Element, class Op>
+GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const ReduceSink<Reducer, Element>& sink,
+                                   const Finisher<Op>& finisher, const FinishedTile<Element>& tile) {
+  const Seat seat = seat_in(team, T::warp > 1 && team.size() > tile.totals.rows ? 2 : 1);
+  const FinishingFold<decltype(sink.fold), Op> fold{sink.fold, finisher};
+  GRIDSTRIDE_ROLLED
+  for (int first = 0; first < tile.totals.rows; first += seat.groups) {
+    const bool real = first + seat.group < tile.totals.rows;
+    const int i = real ? first + seat.group : 0;
+    const int columns = real ? static_cast<int>(tile.totals.columns) : 0;
+    const Index self = tile.top + i - tile.left;
+    const int gap = sink.skips_self && self >= 0 && self < columns ? static_cast<int>(self) : columns;
+    auto state = fold.identity();
+    GRIDSTRIDE_ROLLED
+    for (int begin = 0, end = gap; begin < columns; begin = end + 1, end = columns) {
+      state = fold_line<Unprefetched<typename T::Walk>>(fold, state, Count{tile.left + begin, 1}, end - begin,
+                                                        seat.lane, seat.lanes, tile.totals.read_only().row(i, begin));
+    }
+    if constexpr (T::warp > 1) state = merge_in_warp(fold, state, seat.lanes);
+    if (!real || seat.lane != 0) continue;
+    auto& kept = sink.states[tile.group * sink.rows + tile.top + i];
+    kept = tile.opens_group ? state : fold.merge(kept, state);
+  }
+}
+
 template <Team T, class Op, class Element, Reducing Sink>
 GRIDSTRIDE_FUNCTION void consume(const T& team, const PairsProblem<Op, Element, Sink>& problem,
                                  const FinishedTile<Element>& tile) {
   const Finisher<Op> finisher = repair(team, problem, tile);
-  const Seat seat = seat_in(team, T::warp > 1 && team.size() > tile.totals.rows ? 2 : 1);
-  problem.sink.visit([&](const auto& sink) {
-    const FinishingFold<decltype(sink.fold), Op> fold{sink.fold, finisher};
-    GRIDSTRIDE_ROLLED
-    for (int first = 0; first < tile.totals.rows; first += seat.groups) {
-      const bool real = first + seat.group < tile.totals.rows;
-      const int i = real ? first + seat.group : 0;
-      const int columns = real ? static_cast<int>(tile.totals.columns) : 0;
-      const Index self = tile.top + i - tile.left;
-      const int gap = sink.skips_self && self >= 0 && self < columns ? static_cast<int>(self) : columns;
-      auto state = fold.identity();
-      GRIDSTRIDE_ROLLED
-      for (int begin = 0, end = gap; begin < columns; begin = end + 1, end = columns) {
-        state = fold_line<Unprefetched<typename T::Walk>>(fold, state, Count{tile.left + begin, 1}, end - begin,
-                                                          seat.lane, seat.lanes, tile.totals.read_only().row(i, begin));
-      }
-      if constexpr (T::warp > 1) state = merge_in_warp(fold, state, seat.lanes);
-      if (!real || seat.lane != 0) continue;
-      auto& kept = sink.states[tile.group * problem.a.rows + tile.top + i];
-      kept = tile.opens_group ? state : fold.merge(kept, state);
-    }
-  });
+  problem.sink.visit([&](const auto& sink) { fold_tile(team, sink, finisher, tile); });
 }
 
 }  // namespace gridstride::detail

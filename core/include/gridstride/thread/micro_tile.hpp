@@ -2,14 +2,10 @@
 #pragma once
 
 #include <gridstride/base/memory.hpp>
-#include <gridstride/ops/operation.hpp>
+#include <gridstride/ops/pairs_problems.hpp>
 #include <gridstride/plan/pairs_plan.hpp>
 
 namespace gridstride::detail {
-
-/// Registers take at most this many steps before they are merged into the tile's totals. A sum of 256 floats
-/// errs by 1.6e-5 at worst, which keeps distances inside their bound at any width.
-inline constexpr int run_length = 256;
 
 template <class Op, class V>
 concept StepsTwice = requires(const Op& op, V v) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <gridstride/ops/angles.hpp>
+#include <gridstride/ops/gate.hpp>
 #include <gridstride/thread/team.hpp>
 #include <gridstride/thread/watch.hpp>
 
@@ -91,12 +92,18 @@ struct PackJob {
   Packing<T, AWidth> a;
   Packing<T, BWidth> b;
   Watch<T> watch;
+  Gate gate;
 
   GRIDSTRIDE_FUNCTION Index units() const { return a.units() + b.units(); }
+  /// Behind a gate the launch is mostly for nothing, so it is kept small.
+  [[nodiscard]] Index blocks() const {
+    return blocks_for(gate.any == nullptr ? units() : gridstride::min<Index>(units(), 2048));
+  }
 };
 
 template <Team T, class Job>
 GRIDSTRIDE_FUNCTION void pack_operands(const T& team, const Job& job) {
+  if (job.gate.shut()) return;
   for (Index unit = team.block(); unit < job.units(); unit += team.blocks()) {
     if (unit < job.a.units()) {
       pack_unit(team, job.a, job.watch, unit);

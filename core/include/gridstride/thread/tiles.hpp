@@ -45,16 +45,19 @@ GRIDSTRIDE_FUNCTION Unit unit_of(const Job& job, Index index) {
   const auto [band, in_band] = divide(tile, band_rows * across);
   const auto [column, row] = divide(in_band, clipped(band * band_rows, band_rows, tiling.row_tiles));
   const Index top = (band * band_rows + row) * tiling.rows;
-  const Index left = (reduces ? round * across + column : column) * tiling.columns;
+  const Index left =
+      (reduces ? divide(round * tiling.leap, tiling.rounds).rest * across + column : column) * tiling.columns;
+  const int rows = clipped(top, tiling.rows, job.problem.a.rows);
   const Index first_step = reduces ? 0 : round * tiling.split_steps;
   return {top,
           left,
-          clipped(top, tiling.rows, job.problem.a.rows),
+          rows,
           clipped(left, tiling.columns, job.problem.b.rows),
           reduces ? column : round,
           first_step,
           gridstride::min(first_step + tiling.split_steps, tiling.steps),
-          left < job.problem.b.rows && wants_tile(job.problem.sink, top, left + tiling.columns)};
+          left < job.problem.b.rows && wants_tile(job.problem.sink, top, left + tiling.columns) &&
+              job.problem.gate.admits(top, rows, left)};
 }
 
 /// Hands a unit's finished totals to the sink, or keeps them until all splits are done.

@@ -148,6 +148,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
   auto* centres = shared_memory<double>();
   T* stages = reinterpret_cast<T*>(centres + 2 * Tile::panel);
   const GramOperands<T>& operands = job.operands;
+  if (operands.gate.shut()) return;
   const bool weighted = operands.weights.data != nullptr;
   for (Index index = blockIdx.x; index < job.tiling.tiles * job.tiling.splits; index += gridDim.x) {
     const GramUnit<T> unit = gram_unit(operands, job.tiling, job.partials, index);

@@ -21,6 +21,8 @@ struct GramTile {
   static constexpr detail::GramKernelShape shape{Panel, 8, threads, min_blocks};
 };
 
+using WidestGramTile = GramTile<128, false, 2, 4>;
+
 /// Calls f with the smallest tile that suits the result.
 template <class F>
 auto with_gram_tile(Index width, bool symmetric, const F& f) {
@@ -28,7 +30,7 @@ auto with_gram_tile(Index width, bool symmetric, const F& f) {
   if (width <= 16 && symmetric) return f(GramTile<16, true>{});
   if (width <= 32) return symmetric ? f(GramTile<32, true>{}) : f(GramTile<32, false>{});
   if (width <= 64 && symmetric) return f(GramTile<64, true>{});
-  return f(GramTile<128, false, 2, 4>{});
+  return f(WidestGramTile{});
 }
 
 }  // namespace gridstride::native

@@ -22,6 +22,7 @@ __global__ void __launch_bounds__(StagedTile<Shape, typename Problem::Element>::
   using T = typename Problem::Element;
   using Staged = StagedTile<Shape, T>;
   const Block block;
+  if (job.problem.gate.shut()) return;
   T* stages = shared_memory<T>();
   T* totals = stages + Shape::stages * Staged::stage_size;
   // The main loop wants every register, so what outlives it is a small counter.
@@ -41,15 +42,14 @@ __global__ void __launch_bounds__(pack_threads, 1) merge_tiles(const __grid_cons
 }
 
 template <class Problem>
-__global__ void __launch_bounds__(direct_threads, Real<typename Problem::Element> ? 3 : 2)
-    multiply_unpacked(const __grid_constant__ DirectJob<Problem> job) {
+__global__ void __launch_bounds__(direct_threads, 3) multiply_unpacked(const __grid_constant__ DirectJob<Problem> job) {
   multiply_tiles_direct<TileFor<Problem>::width>(Block{}, job);
 }
 
 template <class Problem, class Shape>
 void enqueue(const Queue& queue, const TiledJob<Problem, Shape>& job, Plan& plan) {
   plan.scratch_bytes = shared_bytes<Shape, typename Problem::Element>;
-  start(queue, pack<decltype(job.packed)>, blocks_for(job.packed.units()), pack_threads, 0, job.packed);
+  start(queue, pack<decltype(job.packed)>, job.packed.blocks(), pack_threads, 0, job.packed);
   start(queue, multiply_tiles<Problem, Shape>, plan.blocks, plan.threads, plan.scratch_bytes, job);
   if constexpr (!Reducing<decltype(job.problem.sink)>) {
     if (job.tiling.splits == 1) return;

@@ -8,6 +8,13 @@ namespace gridstride::detail {
 
 template <class Exec, class Op, class T>
 Plan dispatch(const Call<Exec>& call, const DistanceProblem<Op, T>& problem) {
+  if constexpr (HasNative<Exec> && Filterable<Op> && std::same_as<T, float>) {
+    const PairsShape shape = shape_of_pairs(problem);
+    const bool possible = shape.rows > 0 && shape.columns > 0 && shape.depth > 0 && shape.depth <= max_centred_columns;
+    if (request_of(call).wants_tensor_cores(possible, tensor_distances_pay(shape))) {
+      return run_tensor_then_tiled(call, problem, shut_gate(call, shape.rows, shape.columns));
+    }
+  }
   Plan plan = request_of(call).start(Strategy::tiled, {Strategy::tiled}, max_rows_threads);
   if (problem.a.rows > 0 && problem.b.rows > 0) run_tiled(call, problem, plan);
   return plan;
@@ -17,16 +24,41 @@ Plan dispatch(const Call<Exec>& call, const DistanceProblem<Op, T>& problem) {
 template <class Sink>
 struct FinishGroups {
   Sink sink;
-  Index rows;
   Index groups;
   Index count;
 
   GRIDSTRIDE_FUNCTION void operator()(Index row) const {
     auto state = sink.fold.identity();
-    for (Index group = 0; group < groups; ++group) state = sink.fold.merge(state, sink.states[group * rows + row]);
+    for (Index group = 0; group < groups; ++group) state = sink.fold.merge(state, sink.states[group * sink.rows + row]);
     sink.out[row] = sink.fold.finish(state, count);
   }
 };
+
+template <class Reducer, class T>
+void take_groups(Workspace& workspace, ReduceSink<Reducer, T>& sink, Index rows, Index groups) {
+  sink.states = workspace.take<typename Fold<Reducer, T>::State>(groups * rows);
+  sink.rows = rows;
+}
+
+template <class T>
+void take_groups(Workspace& workspace, NeighbourSink<T>& sink, Index rows, Index groups) {
+  const Index width = groups * sink.answers.k();
+  sink.heaps = {row_major(workspace.take<T>(rows * width), rows, width),
+                row_major(workspace.take<Index>(rows * width), rows, width)};
+}
+
+template <class Exec, class Problem, class Reducer, class T>
+void finish_groups(const Call<Exec>& call, const Problem& problem, const ReduceSink<Reducer, T>& sink, Index groups) {
+  for_each_index(call, problem.a.rows,
+                 FinishGroups<ReduceSink<Reducer, T>>{sink, groups, problem.b.rows - Index{sink.skips_self}});
+}
+
+template <class Exec, class Problem, class T>
+void finish_groups(const Call<Exec>& call, const Problem& problem, const NeighbourSink<T>& sink, Index /*groups*/) {
+  run(call.with({.variant = call.plan.variant}),
+      RankProblem<ListSource<T>>{
+          {sink.heaps.read_only(), {}, problem.gate}, sink.answers.lists, sink.answers.index_offset});
+}
 
 template <class Exec, class Op, class T, Reducing Sink>
 Plan dispatch(const Call<Exec>& call, PairsProblem<Op, T, Sink> problem) {
@@ -36,18 +68,12 @@ Plan dispatch(const Call<Exec>& call, PairsProblem<Op, T, Sink> problem) {
   if (problem.b.rows > 0) {
     with_tiled_job(call, problem, plan, [&](auto& job, const auto& launch) {
       groups = job.tiling.groups;
-      problem.sink.visit_on_host([&]<class Chosen>(Chosen& sink) {
-        sink.states =
-            call.workspace().template take<std::remove_pointer_t<decltype(sink.states)>>(groups * problem.a.rows);
-      });
+      problem.sink.visit_on_host([&](auto& sink) { take_groups(call.workspace(), sink, problem.a.rows, groups); });
       job.problem.sink = problem.sink;
       launch();
     });
   }
-  problem.sink.visit_on_host([&]<class Chosen>(const Chosen& sink) {
-    for_each_index(call, problem.a.rows,
-                   FinishGroups<Chosen>{sink, problem.a.rows, groups, problem.b.rows - Index{sink.skips_self}});
-  });
+  problem.sink.visit_on_host([&](const auto& sink) { finish_groups(call, problem, sink, groups); });
   return plan;
 }
 

@@ -5,12 +5,36 @@
 #include <gridstride/backends/cuda/native_tiles.hpp>
 #include <gridstride/engines/gram.hpp>
 
+#if defined(KOKKOS_ENABLE_CUDA)
+#include <gridstride/backends/cuda/tensor.hpp>
+#endif
+
 namespace gridstride::detail {
+
+/// The half-precision pass, and behind its gate the native kernel's widest tiles. Either fills the same partial
+/// results.
+template <class Exec>
+Plan run_tensor_gram(const Call<Exec>& call, GramProblem<float, float> problem, const GramShape& shape) {
+  Plan behind{.variant = Variant::native, .strategy = Strategy::split, .splits = call.plan.splits};
+  const GramTiling tiling = plan_gram(request_of(call), shape, native::WidestGramTile::shape, behind);
+  auto* partials = call.workspace().template take<double>(tiling.splits * tiling.partial_size);
+  problem.operands.gate = shut_gate(call);
+  const Plan used = run_tensor_pass(call, problem.operands, tiling, partials);
+  launch(call, GramJob<GramProblem<float, float>>{problem, tiling, partials}, behind);
+  return used;
+}
 
 template <class Exec, class T, class Out>
 Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
   const Request request = request_of(call);
   const GramShape shape{problem.operands.a.rows, problem.out.rows, problem.out.columns, problem.operands.symmetric};
+  if constexpr (HasNative<Exec> && std::same_as<Out, float>) {
+    const auto& operands = problem.operands;
+    const bool possible = shape.length > 0 && shape.rows > 0 && shape.columns > 0 && operands.weights.data == nullptr;
+    if (request.wants_tensor_cores(possible && std::max(shape.rows, shape.columns) > 64, tensor_gram_pays(shape))) {
+      return run_tensor_gram(call, problem, shape);
+    }
+  }
   Plan plan = request.start(Strategy::split, {Strategy::split}, max_rows_threads);
   if constexpr (HasNative<Exec>) {
     if (plan.variant == Variant::native) {

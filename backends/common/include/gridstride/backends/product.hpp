@@ -99,6 +99,13 @@ Plan dispatch(const Call<Exec>& call, ProductProblem<Op, T> problem) {
   const bool tall = shape.rows >= shape.columns;
   const Strategy preferred =
       product_strategy(call.context.device(), shape, plain, (tall ? problem.a : problem.b).column_major());
+  if constexpr (HasNative<Exec> && plain && std::same_as<T, float>) {
+    const bool possible = shape.rows > 0 && shape.columns > 0 && shape.depth > 0;
+    if (request_of(call).wants_tensor_cores(possible, tensor_product_pays(shape))) {
+      transpose_if(problem.sink.out.column_major(), problem);
+      return run_tensor_then_tiled(call, problem, shut_gate(call));
+    }
+  }
   if constexpr (HasNative<Exec> && plain) {
     if (multiply_by_cublas(call, problem, preferred)) return {.variant = Variant::vendor};
   }

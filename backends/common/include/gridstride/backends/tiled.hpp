@@ -4,12 +4,24 @@
 #include <gridstride/backends/backend.hpp>
 #include <gridstride/backends/cuda/native_tiles.hpp>
 #include <gridstride/engines/pairs.hpp>
+#include <gridstride/plan/neighbours_plan.hpp>
+
+#if defined(KOKKOS_ENABLE_CUDA)
+#include <gridstride/backends/cuda/tensor.hpp>
+#endif
 
 namespace gridstride::detail {
 
 template <class Problem>
 PairsShape shape_of_pairs(const Problem& problem) {
-  return {problem.a.rows, problem.b.rows, problem.a.columns, Reducing<decltype(problem.sink)>};
+  PairsShape shape{problem.a.rows, problem.b.rows, problem.a.columns};
+  shape.reduces = Reducing<decltype(problem.sink)>;
+  if constexpr (std::same_as<decltype(problem.sink), BuiltInReduceSink<typename Problem::Element>>) {
+    const Index k = problem.sink.neighbours.answers.k();
+    if (k > 0)
+      shape.most_groups = std::min(shape.most_groups, most_search_groups({shape.rows, shape.columns, shape.depth, k}));
+  }
+  return shape;
 }
 
 template <class Op, class T>
@@ -37,7 +49,8 @@ TiledJob<Problem, Tile> tiled_job(const Call<Exec>& call, const Problem& problem
           tiling,
           {{problem.a, {take_panels(a_count, Tile::a_width), a_count, tiling.depth}, tiling.steps, problem.a_frames},
            {problem.b, {take_panels(b_count, Tile::width), b_count, tiling.depth}, tiling.steps, problem.b_frames},
-           watch_for<typename Problem::Operation, T>(call.context.state())},
+           watch_for<typename Problem::Operation, T>(call.context.state()),
+           problem.gate},
           persistent ? call.workspace().template take<T>(plan.blocks * tiling.rows * totals_pitch<Tile>(tiling.columns))
                      : nullptr,
           tiling.splits > 1 ? call.workspace().template take<T>(tiling.splits * shape.rows * shape.columns) : nullptr};
@@ -69,6 +82,19 @@ void with_tiled_job(const Call<Exec>& call, const Problem& problem, Plan& plan, 
 template <class Exec, class Problem>
 void run_tiled(const Call<Exec>& call, const Problem& problem, Plan& plan) {
   with_tiled_job(call, problem, plan, [](const auto& /*job*/, const auto& launch) { launch(); });
+}
+
+/// The tensor cores' pass, and behind the gate that it opens, the tiled kernel for what it left.
+template <class Exec, class Problem>
+Plan run_tensor_then_tiled(const Call<Exec>& call, Problem problem, const Gate& gate) {
+  problem.gate = gate;
+  Plan used;
+  Plan behind{.variant = Variant::native, .strategy = Strategy::tiled, .splits = 1};
+  with_tiled_job(call, problem, behind, [&](const auto& /*job*/, const auto& launch) {
+    used = run_tensor_pass(call, problem);
+    launch();
+  });
+  return used;
 }
 
 }  // namespace gridstride::detail

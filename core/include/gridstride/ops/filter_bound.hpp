@@ -1,0 +1,49 @@
+// The error bound of the neighbour filter. docs/neighbours.md derives it.
+//
+// The filter rounds the centred rows to a' and b' and scores a pair by |b'|^2 - 2 a'.b', which with |a'|^2 estimates
+// their squared distance. From a score that k rows reach, this finds the largest that a true neighbour can have.
+#pragma once
+
+#include <gridstride/base/math.hpp>
+
+namespace gridstride::detail {
+
+struct FilterBound {
+  double rounding;  // |a' - a| <= rounding |a'| + underflow
+  double underflow;
+  double product;  // The estimate is within product (|a'|^2 + |b'|^2) of |a' - b'|^2.
+  double direct;   // The relative error of the direct distances that decide the ranking.
+
+  GRIDSTRIDE_FUNCTION double limit(double score, double query_norm) const {
+    // By the triangle inequality |b'| <= |a'| + |a' - b'|, so every bound can be put in terms of the query alone.
+    const double estimate_slack = 3 * product * query_norm;
+    const double rounding_slack = 2 * (rounding * gridstride::sqrt(query_norm * (1 + product)) + underflow);
+    const double rounded =
+        gridstride::sqrt(gridstride::max(score + query_norm + estimate_slack, 0.0) / (1 - 2 * product));
+    const double reached = rounded * (1 + rounding) + rounding_slack;
+    const double rival = reached * (1 + direct) / (1 - direct);
+    const double rival_rounded = (rival + rounding_slack) / (1 - rounding);
+    return rival_rounded * rival_rounded * (1 + 2 * product) + estimate_slack - query_norm;
+  }
+};
+
+/// Roundings along the longest chain of a tiled sum over `columns`, and a few for what comes before and after.
+constexpr double chain_roundings(Index columns) {
+  return static_cast<double>((columns < 256 ? columns : 256) + columns / 256 + 8);
+}
+
+template <Real T>
+FilterBound float_filter_bound(Index columns) {
+  return {0x1p-22, 0x1p-30, chain_roundings(columns) * 0x1p-24,
+          chain_roundings(columns) * std::numeric_limits<T>::epsilon() / 2};
+}
+
+/// A tensor-core step over 16 columns truncates 17 terms and their sum, losing at most 21 * 2^-25 of the magnitudes.
+/// This allows three times that.
+template <Real T>
+FilterBound half_filter_bound(Index columns) {
+  return {0x1.01p-11, 0x1.01p-25 * std::sqrt(static_cast<double>(columns)) + 0x1p-30,
+          static_cast<double>(ceil_div(columns, 16) + 1) * 0x1p-19, float_filter_bound<T>(columns).direct};
+}
+
+}  // namespace gridstride::detail

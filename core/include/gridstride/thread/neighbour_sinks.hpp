@@ -1,0 +1,123 @@
+// The sinks of the neighbour search. A thread takes a row of the tile, and meets it again in every tile of its group.
+#pragma once
+
+#include <gridstride/ops/neighbour_problems.hpp>
+#include <gridstride/thread/sinks.hpp>
+
+namespace gridstride::detail {
+
+/// Calls visit(column) for each column of a row of totals that passes the test. Finding a word of them first keeps a
+/// warp's threads together through the rare, slow visits.
+template <class Walk, class Element, class Test, class Visit>
+GRIDSTRIDE_FUNCTION void for_each_passing(const Element* totals, int columns, const Test& test, const Visit& visit) {
+  constexpr int word = 32;
+  constexpr int width = Walk::gpu ? pack_width<Walk, Element>() : word;
+  GRIDSTRIDE_ROLLED
+  for (int first = 0; first < columns; first += word) {
+    unsigned passing = 0;
+    if (first + word <= columns && (!Walk::gpu || is_aligned(totals, access_bytes))) {
+      GRIDSTRIDE_UNROLL
+      for (int at = 0; at < word; at += width) {
+        const auto pack = load<Pack<Element, width>>(totals + first + at);
+        GRIDSTRIDE_VECTOR_LOOP
+        for (int i = 0; i < width; ++i) passing |= unsigned{test(first + at + i, pack[i])} << (at + i);
+      }
+    } else {
+      for (int at = 0; at < clipped(first, word, columns); ++at)
+        passing |= unsigned{test(first + at, totals[first + at])} << at;
+    }
+    for (; passing != 0; passing &= passing - 1) visit(first + trailing_zeros(static_cast<int>(passing)));
+  }
+}
+
+/// Puts `entry` in place of the worst of a heap of k, and returns the new worst.
+template <class T>
+GRIDSTRIDE_FUNCTION Neighbour<T> replace_worst(const NeighbourLists<T>& heaps, Index query, Index first, int k,
+                                               const Neighbour<T>& entry) {
+  Neighbour<T> top = entry;
+  int at = 0;
+  for (int child = 1; child < k; child = 2 * at + 1) {
+    Neighbour<T> worse = heaps.get(query, first + child);
+    const Neighbour<T> sibling = heaps.get(query, first + gridstride::min(child + 1, k - 1));
+    if (worse.before(sibling)) {
+      worse = sibling;
+      ++child;
+    }
+    if (!entry.before(worse)) break;
+    heaps.set(query, first + at, worse);
+    if (at == 0) top = worse;
+    at = child;
+  }
+  heaps.set(query, first + at, entry);
+  return top;
+}
+
+template <Team T, class Element, class Finish>
+GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const NeighbourSink<Element>& sink, const Finish& finisher,
+                                   const FinishedTile<Element>& tile) {
+  const int k = sink.answers.k();
+  const Index first = tile.group * k;
+  for (int i = team.rank(); i < tile.totals.rows; i += team.size()) {
+    const Index query = tile.top + i;
+    for (int place = 0; tile.opens_group && place < k; ++place)
+      sink.heaps.set(query, first + place, Neighbour<Element>::none());
+    Neighbour<Element> worst = sink.heaps.get(query, first);
+    const Element* totals = tile.totals.row(i).data;
+    for_each_passing<typename T::Walk>(
+        totals, static_cast<int>(tile.totals.columns),
+        [&](int /*j*/, Element total) { return !(finisher(total) > worst.distance); },
+        [&](int j) {
+          const Neighbour<Element> entry{finisher(totals[j]), tile.left + j};
+          if (entry.before(worst) && !sink.answers.excludes(query, entry.index))
+            worst = replace_worst(sink.heaps, query, first, k, entry);
+        });
+  }
+}
+
+/// Claims `count` places in a query's list of candidates. If they do not fit, the direct search takes the query.
+GRIDSTRIDE_FUNCTION int* claim_candidates(const Candidates& candidates, Index query, int count) {
+  const int place = take_number(candidates.counts + query, count);
+  if (place + count <= candidates.capacity) return candidates.rows + query * candidates.capacity + place;
+  candidates.overflow.mark(query);
+  return nullptr;
+}
+
+template <Team T>
+GRIDSTRIDE_FUNCTION void consume(const T& team, const PairsProblem<Dot, float, FilterSink>& problem,
+                                 const FinishedTile<float>& tile) {
+  const FilterSink& sink = problem.sink;
+  const auto columns = static_cast<int>(tile.totals.columns);
+  const float* norms = sink.base_norms + tile.left;
+  if (sink.minima.data != nullptr) {
+    constexpr int sets = FilterSink::sets_per_group;
+    const Seat seat = seat_in(team, T::Walk::gpu ? 32 : 1);
+    const int step = T::Walk::gpu ? 32 : 1;
+    for (int i = seat.group; i < tile.totals.rows; i += seat.groups) {
+      float* minima = sink.minima.row(tile.top + i, tile.group * sets).data;
+      const float* products = tile.totals.row(i).data;
+      for (int set = seat.lane; tile.opens_group && set < sets; set += step) minima[set] = highest<float>;
+      for (int first = 0; first < columns; first += sets) {
+        const int count = clipped(first, sets, columns);
+        for (int set = seat.lane; set < count; set += step)
+          minima[set] = relaxed_min(minima[set], norms[first + set] - 2 * products[first + set]);
+      }
+    }
+    return;
+  }
+  for (int i = team.rank(); i < tile.totals.rows; i += team.size()) {
+    const Index query = tile.top + i;
+    float limit = sink.candidates.limits[query];
+    for_each_passing<typename T::Walk>(
+        tile.totals.row(i).data, columns, [&](int j, float product) { return norms[j] - 2 * product <= limit; },
+        [&](int j) {
+          if (is_nan(limit)) return;
+          if (int* place = claim_candidates(sink.candidates, query, 1)) {
+            *place = static_cast<int>(tile.left + j);
+          } else {
+            limit = not_a_number<float>;
+          }
+        });
+  }
+}
+
+}  // namespace gridstride::detail

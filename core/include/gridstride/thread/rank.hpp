@@ -1,0 +1,101 @@
+// Selects and sorts a query's k best candidates. A team streams them past a threshold into a buffer, and whenever that
+// fills, sorts it, keeps the best k and tightens the threshold. The order is total, so arrival order changes nothing.
+#pragma once
+
+#include <gridstride/ops/neighbour_problems.hpp>
+#include <gridstride/thread/team.hpp>
+
+namespace gridstride::detail {
+
+inline constexpr int max_rank_threads = 256;
+
+template <class Problem>
+struct RankJob {
+  using Entry = Neighbour<typename decltype(Problem::source)::Element>;
+  Problem problem;
+  int buffer_size;  // A power of two, at least k plus a team. Zero if k is 1 and a thread takes a query.
+  Entry* buffers;   // One for each block, if they are too large for scratch.
+
+  /// The first entry of scratch is the counter.
+  GRIDSTRIDE_FUNCTION int scratch_entries() const { return 1 + (buffers == nullptr ? buffer_size : 0); }
+};
+
+/// Batcher's bitonic network on the first `count` entries; it may use those up to the next power of two.
+template <Team T, class Entry>
+GRIDSTRIDE_FUNCTION void sort_entries(const T& team, Entry* entries, int count) {
+  int size = 1;
+  while (size < count) size *= 2;
+  for (int at = count + team.rank(); at < size; at += team.size()) entries[at] = Entry::none();
+  for (int run = 2; run <= size; run *= 2) {
+    for (int gap = run / 2; gap > 0; gap /= 2) {
+      team.barrier();  // The last round of exchanges is complete.
+      for (int pair = team.rank(); pair < size / 2; pair += team.size()) {
+        const int low = 2 * pair - (pair & (gap - 1));
+        const Entry x = entries[low];
+        const Entry y = entries[low + gap];
+        if (y.before(x) == ((low & run) == 0)) {
+          entries[low] = y;
+          entries[low + gap] = x;
+        }
+      }
+    }
+  }
+  team.barrier();  // They are sorted.
+}
+
+template <Team T, class Job>
+GRIDSTRIDE_FUNCTION void rank_by_team(const T& team, const Job& job, Index query, typename Job::Entry* scratch) {
+  using Entry = typename Job::Entry;
+  const auto& problem = job.problem;
+  const Index count = problem.source.count(query);
+  if (count < 0) return;
+  const auto k = static_cast<int>(problem.out.distances.columns);
+  int* filled = reinterpret_cast<int*>(scratch);
+  Entry* buffer = job.buffers == nullptr ? scratch + 1 : job.buffers + team.block() * job.buffer_size;
+  Entry threshold = Entry::none();
+  int kept = 0;
+  if (team.rank() == 0) *filled = 0;
+  for (Index first = 0; first < count;) {
+    // As many candidates as could not overflow the buffer, in whole rounds of the team.
+    const int batch = clipped(first, (job.buffer_size - kept) / team.size() * team.size(), count);
+    team.barrier();  // The counter is set, and all have read it.
+    for (int at = team.rank(); at < batch; at += team.size()) {
+      const Entry entry = problem.source.get(query, first + at);
+      if (entry.before(threshold)) buffer[take_number(filled)] = entry;
+    }
+    team.barrier();  // The batch is in.
+    kept = *filled;
+    first += batch;
+    if (first == count || 2 * kept > job.buffer_size + k || kept + team.size() > job.buffer_size) {
+      sort_entries(team, buffer, kept);
+      kept = gridstride::min(kept, k);
+      if (kept == k) threshold = buffer[k - 1];
+      if (team.rank() == 0) *filled = kept;
+    }
+  }
+  for (int place = team.rank(); place < k; place += team.size()) {
+    problem.out.set(query, place, place < kept ? buffer[place] : Entry::none(), problem.index_offset);
+  }
+  team.barrier();  // The buffer is free.
+}
+
+template <Team T, class Job>
+GRIDSTRIDE_FUNCTION void rank_queries(const T& team, const Job& job, typename Job::Entry* scratch) {
+  const auto& problem = job.problem;
+  const Index queries = problem.out.distances.rows;
+  if (job.buffer_size > 0) {
+    for (Index query = team.block(); query < queries; query += team.blocks()) rank_by_team(team, job, query, scratch);
+    return;
+  }
+  for (Index query = team.block() * team.size() + team.rank(); query < queries; query += team.blocks() * team.size()) {
+    const Index count = problem.source.count(query);
+    auto best = Job::Entry::none();
+    for (Index place = 0; place < count; ++place) {
+      const auto entry = problem.source.get(query, place);
+      if (entry.before(best)) best = entry;
+    }
+    if (count >= 0) problem.out.set(query, 0, best, problem.index_offset);
+  }
+}
+
+}  // namespace gridstride::detail

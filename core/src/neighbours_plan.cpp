@@ -1,0 +1,60 @@
+#include <gridstride/plan/neighbours_plan.hpp>
+
+#include <algorithm>
+#include <limits>
+
+namespace gridstride::detail {
+
+Strategy search_strategy(const Device& device, const SearchShape& shape, bool filterable, bool tensor) {
+  const Index few = !device.is_gpu ? 3 : filterable && tensor ? 2 : 8;
+  if (shape.queries <= few) return Strategy::rows;
+  if (!filterable || shape.base > std::numeric_limits<int>::max()) return Strategy::tiled;
+  // The filter's many small launches and its preparation of both sets must be small beside the direct search.
+  const double terms =
+      double(std::max<Index>(shape.queries, device.is_gpu ? 128 : 1)) * double(shape.base) * double(shape.columns);
+  if (terms < (device.is_gpu ? 2e9 : 1e8)) return Strategy::tiled;
+  const bool pays = tensor ? shape.columns >= 8 && shape.base >= std::max<Index>(128 * shape.k, 256)
+                           : shape.columns >= 24 && shape.queries >= 256 && shape.base >= 1024 * shape.k;
+  return pays ? Strategy::filtered : Strategy::tiled;
+}
+
+FilterPlan plan_filter(const Device& device, const SearchShape& shape, bool tensor) {
+  constexpr Index sets_per_group = 128;
+  FilterPlan plan{};
+  // A sample one step wide lets about k x step candidates through, each some twenty times as dear as a tiled pair.
+  plan.sample_step = std::clamp<Index>(shape.base / ((tensor ? 1024 : 128) * shape.k), 1, 8);
+  plan.sample_size = ceil_div(shape.base, plan.sample_step);
+  const Index expected = 2 * (shape.k + 8) * plan.sample_step;
+  plan.capacity =
+      static_cast<int>(std::min(shape.base, std::max(expected + expected / 2, std::min<Index>(shape.base / 32, 8192))));
+  constexpr Index candidate_bytes = Index{1} << 29;
+  plan.batch = std::min(shape.queries, round_up(candidate_bytes / (4 * Index{std::max(plan.capacity, 128)}), 128));
+  // With four sets for each neighbour, the k-th least of their minima is close to the k-th least score.
+  const Index to_fill = device.is_gpu ? (tensor ? 4 : 2) * Index{device.multiprocessors} / ceil_div(plan.batch, 128)
+                                      : 64 / ceil_div(plan.batch, 96);
+  plan.groups = std::max(ceil_div(4 * shape.k, sets_per_group), std::min<Index>(to_fill, 256));
+  return plan;
+}
+
+Index most_search_groups(const SearchShape& shape) {
+  constexpr Index most_entries = Index{1} << 26;
+  return std::max<Index>(std::min(most_entries / (shape.queries * shape.k), shape.base / (16 * shape.k)), 1);
+}
+
+Plan plan_rank(const Request& request, Index queries, Index candidates, Index k) {
+  const Device& device = request.device;
+  Plan plan = request.start(Strategy::rows, {Strategy::rows}, 256);
+  if (k == 1 && (!device.is_gpu || candidates <= 32 || queries >= 65536)) {
+    settle(plan.threads, device.is_gpu ? 128 : 1);
+    plan.items = 0;
+    plan.blocks = blocks_for(ceil_div(queries, plan.threads));
+    return plan;
+  }
+  const Index useful = queries >= 4096 ? std::max(k, candidates / 16) : std::max(k, candidates / 2);
+  settle(plan.threads, device.is_gpu ? std::clamp<Index>(power_of_two(useful), 32, 256) : 1);
+  plan.items = static_cast<int>(2 * power_of_two(std::max<Index>({k, plan.threads, 8})));
+  plan.blocks = blocks_for(queries);
+  return plan;
+}
+
+}  // namespace gridstride::detail

@@ -29,7 +29,7 @@ if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
   gridstride_precompile(gridstride_device Kokkos::DefaultExecutionSpace)
 endif()
 if(Kokkos_ENABLE_CUDA)
-  target_sources(gridstride PRIVATE cuda/src/cublas.cpp $<TARGET_OBJECTS:gridstride_native>
+  target_sources(gridstride PRIVATE cuda/src/cublas.cpp cuda/src/instance.cpp $<TARGET_OBJECTS:gridstride_native>
     $<TARGET_OBJECTS:gridstride_tensor>)
   target_link_libraries(gridstride PRIVATE CUDA::cublas)
 endif()

@@ -115,14 +115,11 @@ TEST_P(HardDistance, NeitherOverflowsNorUnderflows) {
 
 TEST_P(HardDistance, WeightsThatBringADistanceBackIntoRange) {
   for (const Measure& measure : minkowski_family()) {
-    if (type == Type::f32 || measure.parameter != 0.5) check_extreme_weights(measure);
+    check_extreme_weights(measure);
     check({highest(type), 1}, {-highest(type), 3}, weighted(measure, array({2}, {0, 1})));
     check({highest(type), 1}, {-highest(type), 3}, weighted(measure, array({2}, {0x1p-8L, 1})));
   }
 }
-
-// The library takes each weight's p-th root first, and here that leaves the range of double.
-TEST_P(HardDistance, DISABLED_ExtremeWeightsWithAPowerBelowOne) { check_extreme_weights({Metric::minkowski, 0.5}); }
 
 TEST_P(HardDistance, ExtremePowers) {
   check({0, 0, 0}, {2, -7, 3}, {Metric::minkowski, endless}, 7);

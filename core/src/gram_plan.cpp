@@ -23,8 +23,9 @@ Index choose_splits(const Device& device, const GramShape& shape, const GramKern
 }  // namespace
 
 bool tensor_gram_pays(const GramShape& shape) {
-  const double terms = double(shape.length) * double(shape.rows) * double(shape.columns);
-  return std::min(shape.rows, shape.columns) > 256 && shape.length >= 1024 && terms >= 2e9;
+  // Smaller ones are short sums in single precision too, and so err less than the split does.
+  const bool long_sums = shape.length >= 65536 || (shape.length >= 1024 && shape.rows * shape.columns >= 2048 * 2048);
+  return std::min(shape.rows, shape.columns) > 256 && long_sums;
 }
 
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan) {

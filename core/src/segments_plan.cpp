@@ -11,7 +11,9 @@ void plan_columns(const Request& request, const SegmentsShape& shape, Plan& plan
   const bool gpu = request.device.is_gpu;
   settle(plan.threads, gpu ? 128 : 1);
   const int bytes = std::max<int>(shape.element_bytes, sizeof(int));
-  settle(plan.items, std::max(gpu ? 16384 / bytes / plan.threads : 8192, 1));
+  settle(plan.items, std::max<Index>(gpu ? 16384 / bytes / plan.threads
+                                         : std::clamp<Index>((shape.values + shape.segments) / 1024, 8192, 65536),
+                                     1));
   if (gpu && Index{plan.threads} * plan.items * bytes > staged_bytes_limit) {
     request.refuse("plan.threads x plan.items is " + std::to_string(Index{plan.threads} * plan.items) +
                    " but scratch holds at most " + std::to_string(staged_bytes_limit / bytes) + " values");

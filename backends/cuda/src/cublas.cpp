@@ -30,6 +30,13 @@ std::optional<BlasLayout> blas_layout(const Matrix<T>& m) {
   return std::nullopt;
 }
 
+/// Measured on an H100: ours win while they are bound by memory.
+bool cublas_is_faster(Strategy ours, Index rows, Index columns) {
+  if (ours == Strategy::direct) return std::min(rows, columns) > 32;
+  if (ours == Strategy::split) return std::max(rows, columns) > 128;
+  return ours == Strategy::tiled;
+}
+
 void check(const char* call, cublasStatus_t status) {
   if (status != CUBLAS_STATUS_SUCCESS)
     throw Error(call, std::string("cuBLAS failed: ") + cublasGetStatusString(status));
@@ -52,7 +59,7 @@ cublasHandle_t handle_of(const Call<Kokkos::Cuda>& call) {
 template <Real T>
 bool multiply_by_cublas(const Call<Kokkos::Cuda>& call, ProductProblem<Dot, T> problem, Strategy ours) {
   const bool forced = call.plan == Plan{.variant = Variant::vendor};
-  if (!forced && (call.plan != Plan{} || ours != Strategy::tiled)) return false;
+  if (!forced && (call.plan != Plan{} || !cublas_is_faster(ours, problem.a.rows, problem.b.rows))) return false;
 
   auto& a = problem.a;
   auto& b = problem.b;

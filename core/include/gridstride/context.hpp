@@ -41,6 +41,7 @@ class Context {
   using memory_space = typename Exec::memory_space;
 
   explicit Context(const Exec& exec = Exec()) : exec_(exec) {
+    detail::prepare_instance(exec);
     using Bytes = Kokkos::View<char*, memory_space>;
     const auto allocate = [exec](std::size_t bytes) {
       auto view = std::make_shared<Bytes>(

@@ -52,9 +52,9 @@ void with_metric(const Call<Exec>& call, const Weighted<Op, View>& given, const 
   require_apart(call.name, out, {argument("weights", given.weights)});
   with_metric<T>(call, given.metric, a, out, [&]<class Plain>(const Plain& metric) {
     const Workspace::Scope scope(call.workspace(), call.name);
-    auto* scales = call.workspace().template take<double>(a.extent[1]);
+    auto* scales = call.workspace().template take<double>(2 * a.extent[1]);
     run(call, ColumnScalesProblem<T>{input_of(given.weights).column(0), a.extent[1], metric.power(), scales});
-    f(ScaledColumns<Plain>{metric, scales});
+    f(ScaledColumns<Plain>{metric, scales, scales + a.extent[1]});
   });
 }
 

@@ -81,6 +81,20 @@ GRIDSTRIDE_FUNCTION T sqrt(T x) {
   return std::sqrt(x);
 }
 
+/// The same for zero, NaN and normal, finite x. A GPU then needs no branch: one Newton step on its reciprocal root.
+template <Real T>
+GRIDSTRIDE_FUNCTION T sqrt_of_normal(T x) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::same_as<T, float>) {
+    float inverse = fmaxf(x, 0x1p-126F);
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(inverse));
+    const float root = __fmul_rn(x, inverse);
+    return __fmaf_rn(__fmaf_rn(-root, root, x), 0.5F * inverse, root);
+  }
+#endif
+  return std::sqrt(x);
+}
+
 /// The nearest whole number, ties to even.
 template <Real T>
 GRIDSTRIDE_FUNCTION T rint(T x) {

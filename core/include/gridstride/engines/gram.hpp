@@ -23,6 +23,15 @@ GRIDSTRIDE_FUNCTION void stage_block(const T& team, Matrix<const Element> from, 
     from = row_major(from.data, 1, from.rows * pitch);
     staged = row_major(to, 1, from.columns);
     lanes = team.size();
+    if constexpr (T::Walk::gpu && std::same_as<Element, Work>) {
+      constexpr int pack = access_bytes / sizeof(Work);
+      if (is_aligned(from.data, access_bytes) && from.columns % pack == 0) {
+        for (int at = team.rank() * pack; at < from.columns; at += team.size() * pack)
+          copy_async(to + at, from.data + at);
+        commit_copies();
+        return wait_for_copies();
+      }
+    }
   } else if (from.column_major() || from.columns < 8) {
     from = from.transposed();
     staged = staged.transposed();
@@ -57,7 +66,7 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, typename Tile:
   /// A stage's rows as the micro-tiles read them.
   struct Rows {
     const Work* data;
-    Index pitch;
+    int pitch;
   };
 
   /// Stages, centres and weighs the rows of `from`, and zeroes those that complete the last folded row.
@@ -73,7 +82,7 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, typename Tile:
                                      : columns == pitch && from.row_stride == pitch && rows % tiling.fold == 0;
       // The caches stage short dense rows as well as a copy would.
       if (!changed && whole_vectors && from.column_stride == 1 && from.row_stride <= 2 * tiling.panel) {
-        return {from.data, from.row_stride * tiling.fold};
+        return {from.data, static_cast<int>(from.row_stride) * tiling.fold};
       }
     }
     stage_block(team, from, to, pitch);
@@ -145,6 +154,8 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, typename Tile:
     };
     const auto partial = [&](int i) { return unit.partial + (top + i) * tiling.partial_pitch + left; };
     locate(unit, seat.lane, top, left);
+    // Half of a GPU's threads take their two vectors in the other order, so that neighbours read different banks.
+    const int swapped = gpu && (left / Micro::columns & 4) != 0 ? Tile::width : 0;
     // A GPU thread keeps its one micro-tile's totals in registers; a CPU's many are the partial result itself.
     [[maybe_unused]] TotalsRow totals[Micro::rows] = {};
     if constexpr (!gpu) {
@@ -181,14 +192,23 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, typename Tile:
       for_each_own([&]([[maybe_unused]] int own) {
         Micro micro;
         micro.reset(Dot{});
-        const Work* a_row = (gpu ? known_shared(a.data) : a.data) + seat.group * a.pitch + top;
-        const Work* b_row = (gpu ? known_shared(b.data) : b.data) + seat.group * b.pitch + left;
-        for (int step = seat.group; step < steps; step += gpu ? seat.groups : 1) {
+        const Work* a_row = known_shared(a.data) + seat.group * a.pitch + top;
+        const Work* b_row = known_shared(b.data) + seat.group * b.pitch + left + swapped;
+        const int groups = gpu ? seat.groups : 1;
+        const auto step_once = [&](int step) {
           if constexpr (!gpu) prefetch(unit.b.row(row).data, stage_bytes + (Index{own} * steps + step) * step_bytes);
-          micro.step(Dot{}, a_row, Tile::a_width, b_row, Tile::width, 0);
-          a_row += static_cast<int>(seat.groups * a.pitch);
-          b_row += static_cast<int>(seat.groups * b.pitch);
+          micro.step(Dot{}, a_row, Tile::a_width, b_row, Tile::width - 2 * swapped, 0);
+          a_row += groups * a.pitch;
+          b_row += groups * b.pitch;
+        };
+        int step = seat.group;
+        GRIDSTRIDE_ROLLED
+        for (; gpu && step + groups < steps; step += 2 * groups) {
+          step_once(step);
+          step_once(step + groups);
         }
+        GRIDSTRIDE_ROLLED
+        for (; step < steps; step += groups) step_once(step);
         add_to_totals(micro, gpu ? &totals[0][0] : partial(0), gpu ? Micro::columns : tiling.partial_pitch);
       });
     }
@@ -198,7 +218,10 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, typename Tile:
       GRIDSTRIDE_UNROLL
       for (int i = 0; i < Micro::rows; ++i) {
         const TotalsRow merged = merge_groups(team, AddRows{}, totals[i], seat, reinterpret_cast<TotalsRow*>(scratch));
-        if (seat.group == 0) store(partial(i), merged);
+        GRIDSTRIDE_UNROLL
+        for (int j = 0; j < Micro::columns; ++j) {
+          if (seat.group == 0) partial(i)[j ^ swapped] = merged[j];
+        }
       }
     }
   }

@@ -19,8 +19,8 @@ struct FindSharesKernel : KernelTraits<max_segment_threads> {
   }
 };
 
-template <SegmentKernel Kernel, class Job>
-struct SegmentsKernel : KernelTraits<max_segment_threads, Kernel == SegmentKernel::columns ? 4 : 2> {
+template <SegmentKernel Kernel, class Job, class Schedule>
+struct SegmentsKernel : KernelTraits<max_segment_threads, Kernel == SegmentKernel::columns ? 4 : 2, Schedule> {
   Job job;
   int scratch_bytes;
 
@@ -40,9 +40,12 @@ void launch_portable(const Exec& exec, const SegmentsJob<Problem>& job, Plan& pl
       },
       [&]<SegmentKernel Kernel>(SegmentKernelTag<Kernel>, Index blocks, int threads) {
         const int bytes = segment_scratch<Kernel, typename Tuning::Walk, Tuning::warp>(job, threads).bytes();
+        // Shares of many short segments cost a CPU more than those of one long one.
+        using Schedule = std::conditional_t<Kernel == SegmentKernel::columns,
+                                            typename Tuning::template Tile<float>::Schedule, Kokkos::Static>;
         const char* label = Kernel == SegmentKernel::carries ? "gridstride::segments::join" : "gridstride::segments";
         return launch_teams<Tuning>(exec, label, blocks, threads, static_cast<std::size_t>(bytes),
-                                    SegmentsKernel<Kernel, Job>{{}, job, bytes});
+                                    SegmentsKernel<Kernel, Job, Schedule>{{}, job, bytes});
       });
 }
 

@@ -8,6 +8,16 @@
 
 namespace gridstride::detail {
 
+/// The distance for a total that is not suspect.
+template <class Op, class T>
+GRIDSTRIDE_FUNCTION T finish_total(const Op& op, T total, Index columns) {
+  if constexpr (std::same_as<Op, Euclidean>) {
+    return sqrt_of_normal(total);
+  } else {
+    return static_cast<T>(finish(op, total, columns));
+  }
+}
+
 /// One distance by the operation's careful form, in double.
 template <class Op, class T>
 GRIDSTRIDE_FUNCTION T careful_distance(const Op& op, const Line<const T>& a, const Line<const T>& b, Index columns) {

@@ -4,7 +4,7 @@
 // their squared distance. From a score that k rows reach, this finds the largest that a true neighbour can have.
 #pragma once
 
-#include <gridstride/base/math.hpp>
+#include <gridstride/ops/pairs_problems.hpp>
 
 namespace gridstride::detail {
 
@@ -14,14 +14,15 @@ struct FilterBound {
   double product;  // The estimate is within product (|a'|^2 + |b'|^2) of |a' - b'|^2.
   double direct;   // The relative error of the direct distances that decide the ranking.
 
-  GRIDSTRIDE_FUNCTION double limit(double score, double query_norm) const {
+  /// All distances under `tied` rank as equal.
+  GRIDSTRIDE_FUNCTION double limit(double score, double query_norm, double tied) const {
     // By the triangle inequality |b'| <= |a'| + |a' - b'|, so every bound can be put in terms of the query alone.
     const double estimate_slack = 3 * product * query_norm;
     const double rounding_slack = 2 * (rounding * gridstride::sqrt(query_norm * (1 + product)) + underflow);
     const double rounded =
         gridstride::sqrt(gridstride::max(score + query_norm + estimate_slack, 0.0) / (1 - 2 * product));
     const double reached = rounded * (1 + rounding) + rounding_slack;
-    const double rival = reached * (1 + direct) / (1 - direct);
+    const double rival = gridstride::max(reached, tied) * (1 + direct) / (1 - direct);
     const double rival_rounded = (rival + rounding_slack) / (1 - rounding);
     return rival_rounded * rival_rounded * (1 + 2 * product) + estimate_slack - query_norm;
   }
@@ -29,7 +30,8 @@ struct FilterBound {
 
 /// Roundings along the longest chain of a tiled sum over `columns`, and a few for what comes before and after.
 constexpr double chain_roundings(Index columns) {
-  return static_cast<double>((columns < 256 ? columns : 256) + columns / 256 + 8);
+  const Index roundings = (columns < run_length ? columns : run_length) + columns / run_length + 8;
+  return static_cast<double>(roundings);
 }
 
 template <Real T>

@@ -172,6 +172,36 @@ concept Weighable = requires(const Op& op) {
 
 namespace detail {
 
+/// The weighted Minkowski distance from the logarithms of its terms, since a weight's p-th root can be out of range
+/// itself.
+struct WeightedPowers {
+  struct Sum {
+    double peak;  // The base-2 logarithm of the largest scaled difference.
+    double powers;
+  };
+  static constexpr bool costly = true;
+  double p;
+  const double* log_scales;
+
+  template <class V>
+  GRIDSTRIDE_FUNCTION Sum identity() const {
+    return {lowest<double>, 0};
+  }
+  GRIDSTRIDE_FUNCTION Sum step(Sum sum, double a, double b, Index column) const {
+    const bool overflows = gridstride::abs(a - b) == highest<double>;
+    const double size = gridstride::log2(gridstride::abs(overflows ? a / 2 - b / 2 : a - b)) + (overflows ? 1 : 0);
+    return merge(sum, {size + log_scales[column], 1});
+  }
+  GRIDSTRIDE_FUNCTION Sum merge(Sum x, Sum y) const {
+    const double share = gridstride::exp2(x.peak == y.peak ? 0 : -p * gridstride::abs(x.peak - y.peak));
+    return {gridstride::max(x.peak, y.peak),
+            x.peak < y.peak ? x.powers * share + y.powers : y.powers * share + x.powers};
+  }
+  GRIDSTRIDE_FUNCTION double finish(Sum sum) const {
+    return gridstride::exp2(sum.peak + gridstride::log2(sum.powers) / p);
+  }
+};
+
 /// Weighs column k by scaling its difference by scales[k], the p-th root of the weight.
 template <class Op, bool Careful = false>
 struct ScaledColumns {
@@ -181,6 +211,7 @@ struct ScaledColumns {
   static constexpr bool costly = Costly<Op>;
   Op op;
   const double* scales;
+  const double* log_scales = nullptr;
 
   template <class V>
   GRIDSTRIDE_FUNCTION auto identity() const {
@@ -204,7 +235,11 @@ struct ScaledColumns {
   }
 
   GRIDSTRIDE_FUNCTION auto careful() const {
-    return ScaledColumns<decltype(safe_form<double>(op)), true>{safe_form<double>(op), scales};
+    if constexpr (std::same_as<Op, Minkowski>) {
+      return WeightedPowers{op.p, log_scales};
+    } else {
+      return ScaledColumns<decltype(safe_form<double>(op)), true>{safe_form<double>(op), scales};
+    }
   }
   /// A difference can overflow although its weighted form would not, and a scale need not fit a float.
   template <Real T>
@@ -212,9 +247,12 @@ struct ScaledColumns {
     if constexpr (Suspects<Op, T>) {
       if (op.suspect(state)) return true;
     }
-    return !(state < highest<T>);
+    return op.power() < 1 || !(state < highest<T>);
   }
 };
+
+template <class T>
+inline constexpr T chord_noise = sizeof(T) == 4 ? 0x1p-22 : 0x1p-43;
 
 /// The cosine distance of rows of unit length.
 struct HalfChord : MergeBySum {
@@ -225,7 +263,7 @@ struct HalfChord : MergeBySum {
   template <class V>
   GRIDSTRIDE_FUNCTION V finish(V sum, Index columns) const {
     // Equal rows of two sets can get lengths that differ in the last bits, since layout decides the order of a sum.
-    const V noise(sizeof(Scalar<V>) == 4 ? 0x1p-44 : 0x1p-86);
+    const V noise(chord_noise<Scalar<V>> * chord_noise<Scalar<V>>);
     return columns == 0 ? V(not_a_number<Scalar<V>>)
                         : gridstride::select(sum < noise, V(0), gridstride::min(sum * V(0.5), V(2)));
   }

@@ -90,7 +90,7 @@ struct CandidateSource {
     if (chord == Chord::half_squared) return {HalfChord{}.finish(total, columns), row};
     if (SqEuclidean{}.suspect(total))
       return {chord == Chord::root ? careful(Euclidean{}, query, row) : careful(SqEuclidean{}, query, row), row};
-    return {chord == Chord::root ? Euclidean{}.finish(total) : total, row};
+    return {chord == Chord::root ? finish_total(Euclidean{}, total, columns) : total, row};
   }
 
  private:

@@ -6,7 +6,7 @@
 
 namespace gridstride::detail {
 
-/// scales[k] = weights[k] ^ (1 / power)
+/// scales[k] = weights[k] ^ (1 / power), and scales[columns + k] is its base-2 logarithm.
 template <class T>
 struct ColumnScalesProblem {
   Line<const T> weights;

@@ -15,7 +15,7 @@ struct Finisher {
 
   template <class T>
   GRIDSTRIDE_FUNCTION T operator()(T total) const {
-    const auto distance = static_cast<T>(finish(op, total, columns));
+    const T distance = finish_total(op, total, columns);
     return Suspects<Op, T> && done ? total : distance;
   }
 };

@@ -6,11 +6,18 @@
 
 namespace gridstride::detail {
 
+template <class F>
+concept UsesPosition = !StepsWith<typename F::Safe, typename F::State, typename F::Value> &&
+                       !StepsWith<typename F::Safe, typename F::State, typename F::Value, typename F::Value>;
+
 /// Blocks of `max_rows_threads` on a multiprocessor. Two leave a thread 64 registers, too few for large states or long
 /// steps.
 template <class Problem>
 inline constexpr int rows_min_blocks =
-    sizeof(typename Problem::State) > sizeof(double) || Costly<decltype(Problem::fold.op)> ? 1 : 2;
+    sizeof(typename Problem::State) > sizeof(double) || Costly<decltype(Problem::fold.op)> ||
+            UsesPosition<decltype(Problem::fold)>
+        ? 1
+        : 2;
 
 template <class Problem>
 struct RowsJob {

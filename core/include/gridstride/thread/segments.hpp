@@ -142,21 +142,58 @@ GRIDSTRIDE_FUNCTION State fold_values(const Problem& problem, State state, Index
   return state;
 }
 
+/// On a CPU, short pieces of changing lengths cost a mispredicted branch each, unless their last pack is read whole and
+/// masked. The values must go on that far.
+template <class Walk, class Fold, class Element>
+GRIDSTRIDE_FUNCTION auto fold_masked(const Fold& fold, const Element* values, Index first, int count) {
+  constexpr int width = pack_width<Walk, Element>();
+  typename Fold::State chains[width];
+  for (auto& chain : chains) chain = fold.identity();
+  int at = 0;
+  do {
+    const auto pack = load_pack<Walk, width, true>(Line<const Element>{values + first, 1}, at);
+    GRIDSTRIDE_VECTOR_LOOP
+    for (int i = 0; i < width; ++i) {
+      const auto stepped = fold.step(chains[i], first + at + i, pack[i]);
+      chains[i] = i < count - at ? stepped : chains[i];
+    }
+    at += width;
+  } while (at < count);
+  return merge_chains(fold, chains);
+}
+
+/// A CPU thread follows its pieces straight through memory.
+template <Team T, class Job>
+GRIDSTRIDE_FUNCTION void fold_share_in_place(const T& team, const Job& job, const Share& share, Index column) {
+  using Walk = typename T::Walk;
+  const auto problem = job.problem;  // A copy, which no store to the results can be suspected of changing.
+  const auto line = problem.values.column(column);
+  const bool masked = std::is_arithmetic_v<typename Job::State> && line.stride == 1 && problem.order == nullptr &&
+                      share.first_value + share.values + cache_line_bytes <= problem.values.rows;
+  const auto deliver = [&](int piece, const Span& span) {
+    const Index first = share.first_value + span.begin;
+    const auto state = masked ? fold_masked<Walk>(problem.fold, line.data, first, span.count)
+                              : fold_values<Walk>(problem, problem.fold.identity(), column, first, span.count, 0, 1);
+    deliver_piece(job, share, piece, span, column, state);
+  };
+  const int each = share.ends / team.size() + 1;
+  const int end = gridstride::min((team.rank() + 1) * each, share.ends + 1);
+  int from = share.bound(problem, team.rank() * each);
+  for (int piece = team.rank() * each; piece < end; ++piece) {
+    const int to = share.bound(problem, piece + 1);
+    deliver(piece, Span(from, to));
+    from = to;
+  }
+}
+
 template <Team T, class Job>
 GRIDSTRIDE_FUNCTION void fold_shares_by_column(const T& team, const Job& job, [[maybe_unused]] char* memory) {
-  const auto& problem = job.problem;
   for (Index unit = team.block(); unit < job.tiling.shares * job.tiling.bands; unit += team.blocks()) {
     const auto [index, column] = divide(unit, job.tiling.bands);
-    const Share share(job, index);
     if constexpr (T::Walk::gpu) {
-      fold_staged_share(team, job, share, column, memory);
+      fold_staged_share(team, job, Share(job, index), column, memory);
     } else {
-      for (int piece = team.rank(); piece <= share.ends; piece += team.size()) {
-        const Span span(share.bound(problem, piece), share.bound(problem, piece + 1));
-        deliver_piece(job, share, piece, span, column,
-                      fold_values<typename T::Walk>(problem, problem.fold.identity(), column,
-                                                    share.first_value + span.begin, span.count, 0, 1));
-      }
+      fold_share_in_place(team, job, Share(job, index), column);
     }
   }
 }

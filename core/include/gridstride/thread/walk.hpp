@@ -135,6 +135,16 @@ GRIDSTRIDE_FUNCTION void map_line(const F& f, const Line<Out>& out, int count, i
   walk_packs<Walk, 1, 1, false>(rest, count, lane, lanes, write, in...);
 }
 
+template <class Fold, class State, int Width>
+GRIDSTRIDE_FUNCTION State merge_chains(const Fold& fold, State (&chains)[Width]) {
+  GRIDSTRIDE_UNROLL
+  for (int half = Width / 2; half > 0; half /= 2) {
+    GRIDSTRIDE_VECTOR_LOOP
+    for (int i = 0; i < half; ++i) chains[i] = fold.merge(chains[i], chains[i + half]);
+  }
+  return chains[0];
+}
+
 /// Folds this lane's share of in[0..count) into `state`.
 template <class Walk, class Fold, class State, class... Lines>
 GRIDSTRIDE_FUNCTION State fold_line(const Fold& fold, State state, const Count& positions, int count, int lane,
@@ -158,12 +168,7 @@ GRIDSTRIDE_FUNCTION State fold_line(const Fold& fold, State state, const Count& 
       for (int i = 0; i < width; ++i) chains[i] = fold.step(chains[i], positions[at + i], packs[i]...);
     };
     rest = walk_bulk<Walk, width, 1>(count, lane, lanes, dense, add_to_chains, in...);
-    GRIDSTRIDE_UNROLL
-    for (int half = width / 2; half > 0; half /= 2) {
-      GRIDSTRIDE_VECTOR_LOOP
-      for (int i = 0; i < half; ++i) chains[i] = fold.merge(chains[i], chains[i + half]);
-    }
-    state = fold.merge(state, chains[0]);
+    state = fold.merge(state, merge_chains(fold, chains));
   }
   walk_packs<Walk, 1, 1, false>(rest, count, lane, lanes, add, in...);
   return state;

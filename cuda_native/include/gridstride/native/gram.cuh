@@ -42,13 +42,17 @@ struct TensorGram {
   int stage_size;
 };
 
+/// Which fragments of a tile are multiplied. Fixed patterns waste a few at the edges, but leave the loop free of
+/// branches.
+enum class Cover { needed, all, upper };
+
 /// One warp's sums.
 template <class Tile, class T>
 class WarpSums {
  public:
   __device__ WarpSums(const TensorGram<T>& job, const GramUnit<T>& unit) : job_(job) {
     const int warp = __shfl_sync(~0U, static_cast<int>(threadIdx.x) / 32, 0);  // Shows the compiler that it is uniform.
-    group_ = Tile::groups > 1 ? warp : 0;
+    group_ = Tile::groups > 1 ? warp / (Tile::warp_rows * Tile::warp_columns) : 0;
     top_ = warp / Tile::warp_columns % Tile::warp_rows * 16;
     left_ = warp % Tile::warp_columns * 8;
     const int g = static_cast<int>(threadIdx.x) % 32 / 4;
@@ -60,12 +64,14 @@ class WarpSums {
   }
 
   /// Adds `count` rows of a stage. `Plain` ones are whole steps, neither centred nor weighted.
-  template <bool Plain>
+  template <bool Plain, Cover Shape = Cover::needed>
   __device__ __forceinline__ void add(const T* a, const T* b, const T* weights, const double* centres, int count) {
     const int step = 4 * job_.tiling.fold;
     a += (group_ * step + row_) * job_.a.row_pitch + (top_ + column_) * job_.a.column_pitch;
     b += (group_ * step + row_) * job_.b.row_pitch + (left_ + column_) * job_.b.column_pitch;
-#pragma unroll(Plain&& Tile::panel <= 16 ? 4 : 1)
+    constexpr bool fixed = Shape != Cover::needed;
+    constexpr int steps_at_once = !Plain ? 1 : Tile::panel <= 16 ? 4 : fixed ? 2 : 1;
+#pragma unroll steps_at_once
     for (int first = group_ * step; first < count; first += Tile::groups * step) {
       const bool present = Plain || first + row_ < count;
       const auto fragment = [&](const T* values, int pitch, int offset, const double* centre) {
@@ -75,27 +81,28 @@ class WarpSums {
       double right[b_count] = {};
       GRIDSTRIDE_UNROLL
       for (int j = 0; j < b_count; ++j) {
-        if ((j == 0 && Tile::warp_columns == 1) || column_of(j) < columns_) {
+        if (fixed || (j == 0 && Tile::warp_columns == 1) || column_of(j) < columns_) {
           right[j] = fragment(b, job_.b.column_pitch, column_of(j) - left_, centres + Tile::panel + left_ + column_);
         }
       }
       const double weight = Plain || weights == nullptr || !present ? 1.0 : weights[first + row_];
       GRIDSTRIDE_UNROLL
       for (int i = 0; i < a_count; ++i) {
-        if (!(i == 0 && Tile::warp_rows == 1) && row_of(i) >= rows_) break;
+        if (!fixed && !(i == 0 && Tile::warp_rows == 1) && row_of(i) >= rows_) break;
         double halves[2] = {};
         GRIDSTRIDE_UNROLL
         for (int half = 0; half < (Tile::panel == 8 ? 1 : 2); ++half) {
           if constexpr (Tile::symmetric) {
             halves[half] = right[2 * i + half];
-          } else if (half == 0 || row_of(i) + 8 < rows_) {
+          } else if (fixed || half == 0 || row_of(i) + 8 < rows_) {
             halves[half] = fragment(a, job_.a.column_pitch, row_of(i) - top_ + 8 * half, centres + top_ + column_);
           }
           if constexpr (!Plain) halves[half] *= weight;
         }
         GRIDSTRIDE_UNROLL
         for (int j = 0; j < b_count; ++j) {
-          if (needed(i, j)) multiply_fragments(sums_[i][j], halves[0], halves[1], right[j]);
+          const bool above = Shape == Cover::all || (j + 1) * Tile::warp_columns > 2 * i * Tile::warp_rows;
+          if (fixed ? above : needed(i, j)) multiply_fragments(sums_[i][j], halves[0], halves[1], right[j]);
         }
       }
       a += Tile::groups * step * job_.a.row_pitch;
@@ -179,10 +186,14 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
       const T* b = stages + filling * job.stage_size;
       const T* a = unit.diagonal ? b : b + job.a_offset;
       const int count = clipped(row, job.depth, unit.a.rows);
-      if (count == job.depth && !weighted && operands.centre == nullptr) {
-        sums.template add<true>(a, b, nullptr, centres, count);
-      } else {
+      if (count < job.depth || weighted || operands.centre != nullptr) {
         sums.template add<false>(a, b, weighted ? b + job.weights_offset : nullptr, centres, count);
+      } else if (!Tile::nearly_fills(unit.rows) || !Tile::nearly_fills(unit.columns)) {
+        sums.template add<true>(a, b, nullptr, centres, count);
+      } else if (Tile::symmetric || (Tile::panel == 128 && unit.diagonal)) {
+        sums.template add<true, Cover::upper>(a, b, nullptr, centres, count);
+      } else {
+        sums.template add<true, Cover::all>(a, b, nullptr, centres, count);
       }
     }
     sums.write(unit.partial);
@@ -202,7 +213,8 @@ TensorGram<T> lay_out_stages(const GramOperands<T>& operands, const GramTiling& 
   const auto room = static_cast<int>(((shared_bytes + 1024) / Tile::min_blocks - reserved) / Tile::stages / sizeof(T));
   const auto layout_for = [&](int depth) {
     const auto columns = [&](const Matrix<const T>& m) {
-      return tiling.fold > 1 ? tiling.stride : round_up(clipped(0, Tile::panel, m.columns), 8);
+      const int used = clipped(0, Tile::panel, m.columns);
+      return tiling.fold > 1 ? tiling.stride : Tile::nearly_fills(used) ? Tile::panel : round_up(used, 8);
     };
     TensorGram<T> job{operands,
                       tiling,

@@ -21,7 +21,7 @@ template <class T>
 PanelLayout panel_layout(const Matrix<const T>& m, int columns, int depth) {
   using Order = PanelLayout::Order;
   constexpr int pack = access_bytes / sizeof(T);
-  constexpr int overhang = 8;  // A fragment may reach past the last column.
+  constexpr int overhang = 32;  // A fragment may reach past the last column.
   const bool aligned = is_aligned(m.data, access_bytes);
   if (m.column_stride == 1 && m.row_stride == m.columns && m.columns <= columns &&
       (m.columns <= 16 || m.columns % pack != 0)) {
@@ -42,18 +42,28 @@ __device__ __forceinline__ void copy_lines(T* to, int pitch, const Matrix<const 
   const auto length = static_cast<int>(lines.columns);
   const int packs = length / Pack;
   if (packs > 0) {
-    // Threads keep their place in a line where they can, so that a copy costs two additions.
-    const int lanes = min(packs, static_cast<int>(blockDim.x));
-    const int groups = static_cast<int>(blockDim.x) / lanes;
-    const int group = static_cast<int>(threadIdx.x) / lanes;
-    GRIDSTRIDE_ROLLED
-    for (int at = (static_cast<int>(threadIdx.x) - group * lanes) * Pack; group < groups && at < packs * Pack;
-         at += lanes * Pack) {
+    // Threads keep their place in a line, and are a power of two to it, so that a copy costs little more than two
+    // additions.
+    const int shift = min(32 - __clz(packs - 1), 31 - __clz(static_cast<int>(blockDim.x)));
+    const int groups = static_cast<int>(blockDim.x) >> shift;
+    const int group = static_cast<int>(threadIdx.x) >> shift;
+    const int first = (static_cast<int>(threadIdx.x) & ((1 << shift) - 1)) * Pack;
+    const auto copy_run = [&](int at, int copies, int to_step, Index from_step) {
+      auto target = copy_target(to + group * pitch + at);
       const T* from = Pack == 1 ? &lines(group, at) : lines.row(group).data + at;
-      GRIDSTRIDE_ROLLED
-      for (int line = group; line < count; line += groups, from += groups * lines.row_stride) {
-        copy_async<Pack * sizeof(T)>(to + line * pitch + at, from);
+#pragma unroll 4
+      for (int copy = 0; copy < copies; ++copy, target += to_step * sizeof(T), from += from_step) {
+        copy_async<Pack * sizeof(T)>(target, static_cast<const void*>(from));
       }
+    };
+    if (count == 1 && groups == 1) {
+      copy_run(first, (packs - first / Pack + (1 << shift) - 1) >> shift, Pack << shift,
+               (Pack << shift) * lines.column_stride);
+    } else {
+      const int copies = (count - group + groups - 1) >> trailing_zeros(groups);
+      GRIDSTRIDE_ROLLED
+      for (int at = first; at < packs * Pack; at += Pack << shift)
+        copy_run(at, copies, groups * pitch, groups * lines.row_stride);
     }
   }
   if constexpr (Pack > 1) {

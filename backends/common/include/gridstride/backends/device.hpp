@@ -15,6 +15,9 @@ template <class Exec>
 inline constexpr bool runs_on_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
 
 template <class Exec>
+void prepare_instance(const Exec& /*exec*/) {}
+
+template <class Exec>
 Device describe_device(const Exec& exec) {
   const int threads = exec.concurrency();
   if constexpr (runs_on_host<Exec>) {

@@ -33,8 +33,11 @@ struct FindWildRows {
   }
 };
 
+template <class T>
 struct SetLimits {
   FilterBound bound;
+  T tied;  // Before scaling.
+  const T* scale;
   Matrix<const float> least;  // The least of each query's minima, in order.
   Matrix<const float> minima;
   const float* query_norms;
@@ -43,7 +46,7 @@ struct SetLimits {
   Candidates candidates;
 
   GRIDSTRIDE_FUNCTION void operator()(Index query) const {
-    const double exact = bound.limit(least(query, least.columns - 1), query_norms[query]);
+    const double exact = bound.limit(least(query, least.columns - 1), query_norms[query], tied * *scale);
     // Rounded up; and finite, because padding scores infinity.
     const auto limit = static_cast<float>(gridstride::min(exact + gridstride::abs(exact) * 0x1p-23, 0x1p100));
     // Minima within the limit stand for many rows of the base. If they foretell an overflow, the second pass is
@@ -110,9 +113,11 @@ Plan filter_and_rank(const Call<Exec>& call, const FilterProblem<T>& problem, co
     const auto scored_queries = scorer.prepare(queries);
     const Matrix<const float> minima = scorer.find_minima(scored_queries, sample, shape.groups, k).read_only();
     run(step, RankProblem<ValueSource<float>>{{minima, 1, minima.columns, {}}, least, 0});
-    for_each_index(call, count,
-                   SetLimits{Scorer::template bound<T>(problem.b.columns), least.distances.read_only(), minima,
-                             scored_queries.norms, wild_base, shape.sample_step, candidates});
+    for_each_index(
+        call, count,
+        SetLimits<T>{Scorer::template bound<T>(problem.b.columns),
+                     problem.chord == Chord::half_squared ? chord_noise<T> : 0, base.scale, least.distances.read_only(),
+                     minima, scored_queries.norms, wild_base, shape.sample_step, candidates});
     plan = scorer.collect(scored_queries, scored_base, candidates);
 
     search_directly(step, problem, queries, answers, candidates.overflow);

@@ -12,6 +12,7 @@ struct ColumnScales : ColumnScalesProblem<T> {
     const double weight = this->weights[column];
     // As p grows, the root of any positive weight tends to 1, and that of 0 stays 0.
     this->scales[column] = weight > 0 ? Kokkos::pow(weight, 1 / this->power) : weight == 0 ? 0 : not_a_number<double>;
+    this->scales[this->columns + column] = Kokkos::log2(weight) / this->power;
   }
 };
 

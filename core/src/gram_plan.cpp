@@ -25,7 +25,9 @@ Index choose_splits(const Device& device, const GramShape& shape, const GramKern
 bool tensor_gram_pays(const GramShape& shape) {
   // Smaller ones are short sums in single precision too, and so err less than the split does.
   const bool long_sums = shape.length >= 65536 || (shape.length >= 1024 && shape.rows * shape.columns >= 2048 * 2048);
-  return std::min(shape.rows, shape.columns) > 256 && long_sums;
+  // The split operands are a copy, which a matrix that fills the GPU has no room for.
+  const bool fits = shape.length * (shape.rows + (shape.symmetric ? 0 : shape.columns)) <= Index{1} << 31;
+  return std::min(shape.rows, shape.columns) > 256 && long_sums && fits;
 }
 
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan) {

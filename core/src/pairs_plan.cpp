@@ -84,7 +84,10 @@ Strategy product_strategy(const Device& device, const PairsShape& shape, bool pl
 
 bool tensor_product_pays(const PairsShape& shape) {
   // Shorter sums in single precision err less than the split does, and with few tiles cuBLAS shortens them further.
-  return shape.depth >= 1024 && std::min(shape.rows, shape.columns) >= 256 && shape.rows * shape.columns >= 2048 * 2048;
+  // The split operands and the plain kernel's are two copies, where cuBLAS needs none.
+  const bool fits = (shape.rows + shape.columns) * shape.depth <= Index{1} << 31;
+  return fits && shape.depth >= 1024 && std::min(shape.rows, shape.columns) >= 256 &&
+         shape.rows * shape.columns >= 2048 * 2048;
 }
 
 bool tensor_distances_pay(const PairsShape& shape) {

@@ -44,6 +44,7 @@ struct SetLimits {
   const int* wild_base;
   Index sample_step;
   Candidates candidates;
+  Gate skipped;  // Apart from the overflow marks, which change while the second pass reads these.
 
   GRIDSTRIDE_FUNCTION void operator()(Index query) const {
     const double exact = bound.limit(least(query, least.columns - 1), query_norms[query], tied * *scale);
@@ -60,7 +61,9 @@ struct SetLimits {
     const bool direct = *wild_base != 0 || !(query_norms[query] <= largest_norm) || is_nan(limit) || crowded;
     candidates.limits[query] = direct ? not_a_number<float> : limit;
     candidates.counts[query] = 0;
-    if (direct) candidates.overflow.mark(query);
+    if (!direct) return;
+    candidates.overflow.mark(query);
+    skipped.mark(query);
   }
 };
 
@@ -100,7 +103,8 @@ Plan filter_and_rank(const Call<Exec>& call, const FilterProblem<T>& problem, co
     const CentredRows<T> queries = all_queries.subset(first, count);
     const Answers<T> answers = problem.answers.rows(first, count);
     const Index bands = ceil_div(count, Gate::span);
-    int* marks = workspace.take<int>(bands + 1);
+    int* marks = workspace.take<int>(2 * (bands + 1));
+    const Gate skipped{marks + 2 * bands + 1, marks + bands + 1, 1, 0};
     const Candidates candidates{workspace.take<int>(count),
                                 workspace.take<int>(count * shape.capacity),
                                 shape.capacity,
@@ -108,7 +112,7 @@ Plan filter_and_rank(const Call<Exec>& call, const FilterProblem<T>& problem, co
                                 {marks + bands, marks, 1, 0}};
     const NeighbourLists<float> least{row_major(workspace.take<float>(count * k), count, k),
                                       row_major(workspace.take<Index>(count * k), count, k)};
-    for_each_index(call, bands + 1, ClearWords{marks});
+    for_each_index(call, 2 * (bands + 1), ClearWords{marks});
 
     const auto scored_queries = scorer.prepare(queries);
     const Matrix<const float> minima = scorer.find_minima(scored_queries, sample, shape.groups, k).read_only();
@@ -117,8 +121,12 @@ Plan filter_and_rank(const Call<Exec>& call, const FilterProblem<T>& problem, co
         call, count,
         SetLimits<T>{Scorer::template bound<T>(problem.b.columns),
                      problem.chord == Chord::half_squared ? chord_noise<T> : 0, base.scale, least.distances.read_only(),
-                     minima, scored_queries.norms, wild_base, shape.sample_step, candidates});
-    plan = scorer.collect(scored_queries, scored_base, candidates);
+                     minima, scored_queries.norms, wild_base, shape.sample_step, candidates, skipped});
+    if constexpr (Scorer::tensor) {
+      plan = scorer.collect(scored_queries, scored_base, candidates);  // Too cheap to be worth skipping.
+    } else {
+      plan = scorer.collect(scored_queries, scored_base, candidates, skipped);
+    }
 
     search_directly(step, problem, queries, answers, candidates.overflow);
     const bool packs = starts_lines_on<access_bytes>(queries.rows) && starts_lines_on<access_bytes>(base.rows);

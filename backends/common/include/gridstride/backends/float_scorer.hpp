@@ -73,15 +73,14 @@ struct FloatScorer {
     return minima;
   }
 
-  Plan collect(const Prepared& queries, const Prepared& base, const Candidates& candidates) const {
+  Plan collect(const Prepared& queries, const Prepared& base, const Candidates& candidates, const Gate& skipped) const {
     const Workspace::Scope scope(call.workspace(), call.name);
     Plan plan = call.plan;
     plan.variant = variant;
-    run_tiled(
-        call,
-        PairsProblem<Dot, float, FilterSink>{
-            {}, queries.rows, base.rows, {base.norms, {}, candidates}, nullptr, nullptr, candidates.overflow.inverse()},
-        plan);
+    run_tiled(call,
+              PairsProblem<Dot, float, FilterSink>{
+                  {}, queries.rows, base.rows, {base.norms, {}, candidates}, nullptr, nullptr, skipped.inverse()},
+              plan);
     return plan;
   }
 };

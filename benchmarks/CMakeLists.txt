@@ -12,6 +12,7 @@ add_library(gridstride_harness STATIC
   cli/cases.cpp cli/compare.cpp cli/environment.cpp cli/files.cpp cli/json.cpp cli/parse.cpp cli/program.cpp
   cli/run.cpp cli/suites.cpp cli/table.cpp
   harness/array.cpp harness/check_moments.cpp harness/check_product.cpp harness/check_sampled.cpp
+  harness/check_neighbours.cpp harness/point_sets.cpp operations/knn.cpp
   harness/distance.cpp harness/comparison.cpp harness/cpu.cpp harness/cpu_probes.cpp
   harness/library.cpp harness/operation.cpp harness/random.cpp harness/staging.cpp harness/timing.cpp
   operations/all.cpp operations/metrics.cpp operations/pairwise.cpp operations/ragged.cpp peers/openblas.cpp)

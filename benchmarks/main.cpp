@@ -5,6 +5,7 @@
 #include <gridstride/elementwise.hpp>
 #include <gridstride/gemm.hpp>
 #include <gridstride/map.hpp>
+#include <gridstride/neighbours.hpp>
 #include <gridstride/pairwise.hpp>
 #include <gridstride/reduce.hpp>
 #include <gridstride/rows.hpp>

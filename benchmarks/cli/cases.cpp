@@ -96,7 +96,7 @@ std::vector<Case> candidate_cases(const CompareArguments& arguments) {
 
   if (arguments.operation.empty()) {
     refuse_option(has_shapes, "--shape", "needs an operation, as in: compare gemm --shape 2048");
-    if (!arguments.options.empty()) throw UsageError("--" + arguments.options.begin()->first + " needs an operation");
+    if (!arguments.options.empty()) throw UsageError(dashed(arguments.options.begin()->first) + " needs an operation");
   } else {
     find_operation(arguments.operation);
   }

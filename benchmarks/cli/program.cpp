@@ -39,7 +39,7 @@ std::string operations_help() {
     for (const std::string& input : operation.inputs) {
       text += left-- > operation.optional_inputs ? " " + input : " [" + input + "]";
     }
-    for (const Option& option : operation.options) text += " [--" + option.name + value_name(option) + "]";
+    for (const Option& option : operation.options) text += " [" + dashed(option.name) + value_name(option) + "]";
     text += "\n      " + operation.summary + "\n";
   }
   return text;
@@ -72,7 +72,7 @@ void add_problem_arguments(CLI::App& command, ProblemArguments& arguments, const
       ->delimiter(',');
   for (const Operation& operation : all_operations()) {
     for (const Option& option : operation.options) {
-      if (command.get_option_no_throw("--" + option.name) != nullptr) continue;
+      if (command.get_option_no_throw(dashed(option.name)) != nullptr) continue;
       const auto store = [&arguments, name = option.name](const std::string& value) {
         arguments.options[name] = value;
       };
@@ -81,7 +81,7 @@ void add_problem_arguments(CLI::App& command, ProblemArguments& arguments, const
         command.add_flag_callback(
             "--" + option.name, [store] { store("yes"); }, help);
       } else {
-        command.add_option_function<std::string>("--" + option.name, store, help)->type_name("VALUE");
+        command.add_option_function<std::string>(dashed(option.name), store, help)->type_name("VALUE");
       }
     }
   }

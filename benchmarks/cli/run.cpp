@@ -43,7 +43,8 @@ void run(const RunArguments& arguments, OpenLibrary open_library) {
   require_room(machine, backend.side, problem, !second_path.empty());
   const Shape shape = problem.operation->result_shape(problem);
   const auto result = allocate_file_array(problem.operation->result_dtype(problem), shape);
-  const auto second = second_path.empty() ? nullptr : allocate_file_array(Dtype::i64, shape);
+  const bool gives_neighbours = problem.operation->gives_neighbours;
+  const auto second = second_path.empty() && !gives_neighbours ? nullptr : allocate_file_array(Dtype::i64, shape);
   Staged staged(machine, backend.side, problem, share_values(result), second ? share_values(second) : Array{});
   const LibraryCall bound = machine.library().bind(problem, staged.operands(), backend, plan);
   try {
@@ -54,6 +55,7 @@ void run(const RunArguments& arguments, OpenLibrary open_library) {
   }
   bound.check();
   staged.fetch_output();
+  if (gives_neighbours) return io::write_neighbours(arguments.output, *second, *result);
   if (second) io::write_array(second_path, *second);
   io::write_array(arguments.output, *result);
 }

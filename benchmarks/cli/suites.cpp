@@ -19,6 +19,7 @@ std::vector<Recipe> standard_suite(Index size) {
           {"gemm", f32, "1024", {{"semiring", "min-plus"}}},
           {"pairwise", f32, "2000x64"},
           {"pairwise-reduce", f32, "4000x3", {{"op", "gaussian"}}},
+          {"knn", f32, "500x10000x32"},
           {"shortest-paths", f32, "600"},
           {"gram", f32, "500000x32"},
           {"covariance", f64, "200000x20"},
@@ -39,16 +40,22 @@ std::vector<Recipe> reference_suite() {
                             {"row-distance", f32, "1000000x200", squared, both},
                             {"row-distance", f32, "8x25000000", squared, both},
                             {"gemm", f32, "8192", {}, gpu},
+                            {"gemm", f32, "2048", {}, gpu},
                             {"gemm", f32, "4096", {}, cpu},
                             {"gemm", f64, "4096", {}, cpu},
                             {"gram", f32, "32000000x8", {}, kernels},
                             {"gram", f32, "8000000x32", {}, kernels},
                             {"gram", f32, "4000000x64", {}, kernels},
+                            {"gram", f32, "500000x500", {}, kernels},
                             {"gram", f64, "32000000x8", {}, kernels},
                             {"gram", f64, "4000000x64", {}, kernels},
                             {"gram", f64, "500000x500", {}, kernels},
                             {"gram", f32, "4000000x16", {}, cpu},
-                            {"gram", f32, "1000000x64", {}, cpu}};
+                            {"gram", f32, "1000000x64", {}, cpu},
+                            {"knn", f32, "10000x1000000x128", {{"k", "10"}}, kernels},
+                            {"knn", f64, "10000x1000000x128", {{"k", "10"}}, {"cuda-native"}},
+                            {"knn", f32, "10000000x1024x64", {{"k", "1"}}, {"cuda-native"}},
+                            {"knn", f32, "4096x200000x128", {{"k", "10"}}, cpu}};
   for (const std::string pattern : {"tiny", "uniform", "pareto", "huge"}) {
     suite.push_back({"segment-reduce",
                      f32,
@@ -66,6 +73,7 @@ std::vector<Recipe> reference_suite() {
   }
   for (Recipe& recipe : suite) {
     if (recipe.name.empty()) recipe.name = recipe.operation + "/" + name_of(recipe.dtype) + "/" + recipe.shape;
+    if (recipe.options.contains("k")) recipe.name += "k" + recipe.options.at("k");
   }
   return suite;
 }

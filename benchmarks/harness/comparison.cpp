@@ -34,6 +34,7 @@ class Verifier {
 
   void verify(Row& row, const Call& call, Peer::Gives gives = Peer::Gives::result) {
     processor_.poison(staged_.operands().output);
+    if (check_.index_error) processor_.poison(staged_.operands().second_output);
     row.first_call_ms = processor_.time_ms(call, 1, false);
     if (gives == Peer::Gives::other_work) {
       row.status = Status::yardstick;
@@ -42,6 +43,7 @@ class Verifier {
     const Array output = staged_.fetch_output();
     if (gives == Peer::Gives::triangle) mirror_triangle(output);
     row.error = check_.error(output);
+    if (check_.index_error) row.error = std::max(*row.error, check_.index_error(output, staged_.second_output()));
     if (!(*row.error <= check_.tolerance)) row.status = row.role == Role::peer ? Status::inexact : Status::wrong;
     row.allocation_ms = staged_.allocation_ms();
     row.transfer_ms = staged_.transfer_ms();

@@ -14,7 +14,7 @@ double parse_number(const std::string& text, const std::string& option) {
   double value = NAN;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, value).ptr == end && !std::isnan(value)) return value;
-  throw UsageError("--" + option + " must be a number, not '" + text + "'");
+  throw UsageError(dashed(option) + " must be a number, not '" + text + "'");
 }
 
 }  // namespace
@@ -87,7 +87,7 @@ Options complete_options(const Operation& operation, const Options& given) {
   Options options;
   for (const Option& option : operation.options) {
     const std::string& value = given.contains(option.name) ? given.at(option.name) : option.choices.front();
-    if (given.contains(option.name) && value.empty()) throw UsageError("--" + option.name + " cannot be empty");
+    if (given.contains(option.name) && value.empty()) throw UsageError(dashed(option.name) + " cannot be empty");
     if (option.kind == Option::Kind::number && !value.empty()) parse_number(value, option.name);
     if (option.kind == Option::Kind::choice && std::ranges::find(option.choices, value) == option.choices.end()) {
       throw UsageError("--" + option.name + " cannot be '" + value + "' for " + operation.name + "; the choices are " +
@@ -96,7 +96,7 @@ Options complete_options(const Operation& operation, const Options& given) {
     options[option.name] = value;
   }
   for (const auto& [name, value] : given) {
-    if (!options.contains(name)) throw UsageError(operation.name + " does not take --" + name);
+    if (!options.contains(name)) throw UsageError(operation.name + " does not take " + dashed(name));
   }
   return options;
 }

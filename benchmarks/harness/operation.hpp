@@ -42,12 +42,13 @@ struct Problem {
 struct Operands {
   std::vector<Array> inputs;
   Array output;
-  Array second_output = {};  // without memory unless it was asked for
+  Array second_output = {};  // without memory unless it was asked for, or holds neighbours
 };
 
 struct Check {
   double tolerance = 0;
   std::function<double(const Array& output)> error;  // the largest relative error of an output on the CPU
+  std::function<double(const Array& output, const Array& indices)> index_error = {};  // the same, for neighbours
 };
 
 // Another library's way to the same result. Of several with one name, the fastest in a trial is timed.
@@ -76,6 +77,9 @@ struct Option {
   bool shapes_generated_data = false;  // and so does not go with files
 };
 
+// An option as it is typed. The number of neighbours is -k by custom.
+inline std::string dashed(const std::string& option) { return (option == "k" ? "-" : "--") + option; }
+
 inline Option number_option(const std::string& name, const std::string& fallback = "") {
   return {name, {fallback}, Option::Kind::number};
 }
@@ -91,6 +95,7 @@ struct Description {
   std::size_t optional_inputs = 0;  // the last ones
   std::string integer_input = {};   // the name of one that holds offsets or labels
   std::string second_output = {};   // the option of `run` that asks for it: integers in the result's shape
+  bool gives_neighbours = false;    // the result is distances, and always has their indices as its second output
 };
 
 struct Operation : Description {

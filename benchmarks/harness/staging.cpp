@@ -9,6 +9,14 @@ Array unallocated_result(const Problem& problem) {
   return {problem.operation->result_dtype(problem), problem.operation->result_shape(problem), {}};
 }
 
+double index_bytes(const Problem& problem) {
+  return Array{Dtype::i64, problem.operation->result_shape(problem), {}}.bytes();
+}
+
+double neighbour_bytes(const Problem& problem) {
+  return problem.operation->gives_neighbours ? index_bytes(problem) : 0;
+}
+
 double wall_ms(const Machine& machine, const Call& call) {
   return machine.processor(Side::cpu).time_ms(call, 1, false);
 }
@@ -20,15 +28,15 @@ void require_room(const Machine& machine, Side side, const Problem& problem, boo
   const std::string what =
       problem.operation->name + ": the result (" + describe(result.shape) + ", " + name_of(result.dtype) + ")";
   const Processor& cpu = machine.processor(Side::cpu);
-  const double second = has_second_output ? Array{Dtype::i64, result.shape, {}}.bytes() : 0;
-  require_memory(cpu, result.bytes() + second, what);
+  const double second = has_second_output ? index_bytes(problem) : 0;
+  require_memory(cpu, result.bytes() + neighbour_bytes(problem) + second, what);
   if (problem.is_generated()) require_memory(cpu, fewest_bytes(problem), what + " and the inputs");
   if (side == Side::gpu)
     require_memory(machine.processor(side), fewest_bytes(problem) + second, what + " and the inputs");
 }
 
 double fewest_bytes(const Problem& problem) {
-  double bytes = unallocated_result(problem).bytes();
+  double bytes = unallocated_result(problem).bytes() + neighbour_bytes(problem);
   for (const Array& input : problem.inputs) bytes += input.bytes();
   return bytes;
 }
@@ -48,6 +56,9 @@ Staged::Staged(const Machine& machine, Side side, const Problem& problem, Array 
   } else {
     allocate(operands_.output);
   }
+  if (problem.operation->gives_neighbours && !second_destination_.memory) {
+    second_destination_ = machine.processor(Side::cpu).allocate(Dtype::i64, operands_.output.shape);
+  }
   operands_.second_output = second_destination_;
   if (side == Side::cpu) return;
   if (second_destination_.memory) allocate(operands_.second_output);
@@ -61,8 +72,10 @@ Array Staged::fetch_output() {
   const Array& output = operands_.output;
   if (side_ == Side::cpu) return output;
   if (!destination_.memory) destination_ = machine_.processor(Side::cpu).allocate(output.dtype, output.shape);
-  download_ms_ = wall_ms(machine_, [&] { machine_.processor(side_).copy(output, destination_); });
-  if (second_destination_.memory) machine_.processor(side_).copy(operands_.second_output, second_destination_);
+  download_ms_ = wall_ms(machine_, [&] {
+    machine_.processor(side_).copy(output, destination_);
+    if (second_destination_.memory) machine_.processor(side_).copy(operands_.second_output, second_destination_);
+  });
   return destination_;
 }
 

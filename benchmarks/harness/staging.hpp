@@ -14,7 +14,8 @@ double fewest_bytes(const Problem& problem);
 // A problem on one side, with what it cost to put it there.
 class Staged {
  public:
-  // The result ends up in `destination` on the CPU, if one is given; there is a second result only if it has a place.
+  // The result ends up in `destination` on the CPU, if one is given; there is a second result only if it has a place
+  // or holds neighbours.
   Staged(const Machine& machine, Side side, const Problem& problem, Array destination = {},
          Array second_destination = {});
 
@@ -22,6 +23,9 @@ class Staged {
 
   // The output on the CPU. From the GPU it is copied into memory that the next fetch reuses.
   Array fetch_output();
+
+  // The second output on the CPU, as of the last fetch.
+  const Array& second_output() const { return second_destination_; }
 
   double allocation_ms() const { return allocation_ms_; }
   double transfer_ms() const { return upload_ms_ + download_ms_; }

@@ -15,6 +15,8 @@ std::string lowercase_extension(const std::string& path) {
   return extension;
 }
 
+char delimiter_for(const std::string& extension) { return extension == ".tsv" ? '\t' : ','; }
+
 }  // namespace
 
 Array read_array(const std::string& path, const ReadOptions& options) {
@@ -43,8 +45,16 @@ void write_array(const std::string& path, const Array& array) {
   if (extension == ".npy") {
     write_npy(file, array);
   } else {
-    write_text(file, array, extension == ".tsv" ? '\t' : ',');
+    write_text(file, array, delimiter_for(extension));
   }
+  file.commit();
+}
+
+void write_neighbours(const std::string& path, const Array& indices, const Array& distances) {
+  const std::string extension = lowercase_extension(path);
+  if (extension == ".npy") return write_array(path, neighbour_table(indices, distances));
+  OutputFile file(path);
+  write_neighbour_text(file, indices, distances, delimiter_for(extension));
   file.commit();
 }
 

@@ -27,6 +27,9 @@ Array read_array(const std::string& path, const ReadOptions& options = {});
 /// Writes .npy, TSV or else CSV, by extension, whole or not at all. "-" is CSV on standard output.
 void write_array(const std::string& path, const Array& array);
 
+/// The same for a table of query, rank, index and distance. Text has that header, and .npy holds f64.
+void write_neighbours(const std::string& path, const Array& indices, const Array& distances);
+
 /// Writes the file whole or not at all. "-" is standard output.
 void write_file(const std::string& path, std::string_view contents);
 

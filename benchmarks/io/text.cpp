@@ -164,7 +164,6 @@ Array read_text(InputFile& file, const ReadOptions& options) {
 
 void write_text(OutputFile& file, const Array& array, char delimiter) {
   if (array.columns == 0) return;
-  constexpr std::size_t chunk_bytes = std::size_t{1} << 18;
   fmt::memory_buffer chunk;
   const auto flush = [&] {
     file.write({chunk.data(), chunk.size()});
@@ -178,7 +177,7 @@ void write_text(OutputFile& file, const Array& array, char delimiter) {
             const auto value = values[array.offset(row, column)];
             fmt::format_to(fmt::appender(chunk), FMT_COMPILE("{}"), std::isnan(value) ? std::abs(value) : value);
             chunk.push_back(column + 1 == array.columns ? '\n' : delimiter);
-            if (chunk.size() >= chunk_bytes) flush();
+            if (chunk.size() >= text_chunk_bytes) flush();
           }
         }
       },

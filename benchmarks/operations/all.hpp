@@ -10,6 +10,7 @@
 #include "operations/dot.hpp"
 #include "operations/gemm.hpp"
 #include "operations/gram.hpp"
+#include "operations/knn.hpp"
 #include "operations/map.hpp"
 #include "operations/pairwise.hpp"
 #include "operations/ragged.hpp"
@@ -30,6 +31,7 @@ void for_each_operation(const Visitor& visit) {
   visit(GemmOperation{});
   visit(PairwiseOperation{});
   visit(PairwiseReduceOperation{});
+  visit(KnnOperation{});
   visit(ShortestPathsOperation{});
   visit(GramOperation{});
   visit(CovarianceOperation{});

@@ -1,6 +1,7 @@
 #include "operations/pairwise.hpp"
 
 #include "harness/check_sampled.hpp"
+#include "harness/point_sets.hpp"
 #include "peers/peers.hpp"
 
 namespace gridstride::program {
@@ -10,6 +11,7 @@ Description describe_pairs(const std::string& name, const std::string& summary, 
                            const std::vector<Option>& more) {
   options.insert(options.end(), more.begin(), more.end());
   options.push_back({.name = "one-set", .kind = Option::Kind::flag, .shapes_generated_data = true});
+  options.push_back(PairsOperation::data_option());
   return {.name = name, .summary = summary, .inputs = {"A", "B"}, .options = options, .optional_inputs = 1};
 }
 
@@ -27,16 +29,6 @@ void prepare_pairs(Problem& problem) {
 
 double pair_count(const Problem& problem) {
   return double(problem.shape(0).rows) * double(PairsOperation::second_set(problem).shape.rows);
-}
-
-DistanceReference distances_of(const Problem& problem) {
-  return distance_reference(metric_of(problem), problem.inputs[0], PairsOperation::second_set(problem),
-                            weights_of(problem));
-}
-
-// What the library promises up to 1,024 columns.
-double distance_tolerance(const Problem& problem) {
-  return (problem.dtype == Dtype::f32 ? 2e-5 : 1e-12) * std::max(1.0, double(problem.shape(0).columns) / 1024);
 }
 
 // In the reductions, the scale takes in what the distances' own errors can do to the result.
@@ -87,6 +79,27 @@ std::vector<Shape> PairsOperation::input_shapes(const Extents& extents, Layout l
   if (extents.size() > 3) throw UsageError("--shape must be N, ROWSxCOLUMNS, or MxNxCOLUMNS for sets of M and N rows");
   const Index others = extents[extents.size() == 3 ? 1 : 0];
   return {Shape::matrix(extents[0], extents.back(), layout), Shape::matrix(others, extents.back(), layout)};
+}
+
+DistanceReference PairsOperation::distances_of(const Problem& problem) {
+  return distance_reference(metric_of(problem), problem.inputs[0], second_set(problem), weights_of(problem));
+}
+
+// What the library promises up to 1,024 columns.
+double PairsOperation::distance_tolerance(const Problem& problem) {
+  return (problem.dtype == Dtype::f32 ? 2e-5 : 1e-12) * std::max(1.0, double(problem.shape(0).columns) / 1024);
+}
+
+Option PairsOperation::data_option() {
+  return {.name = "data", .choices = {"normal", "clustered", "sorted"}, .shapes_generated_data = true};
+}
+
+void PairsOperation::generate(Problem& problem, Processor&) {
+  const std::string& data = problem.options.at("data");
+  if (data == "sorted") order_far_to_near(second_set(problem));
+  if (data != "clustered") return;
+  gather_in_clusters(problem.inputs[0], 1);
+  if (!is_one_set(problem)) gather_in_clusters(second_set(problem), 2);
 }
 
 Description PairwiseOperation::describe() {

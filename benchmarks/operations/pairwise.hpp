@@ -11,6 +11,12 @@ struct PairsOperation {
   static std::vector<Shape> input_shapes(const Extents& extents, Layout layout);
   static bool is_one_set(const Problem& problem) { return problem.inputs.size() == (problem.has("weights") ? 2 : 1); }
   static const Array& second_set(const Problem& problem) { return problem.inputs[is_one_set(problem) ? 0 : 1]; }
+  static DistanceReference distances_of(const Problem& problem);
+  static double distance_tolerance(const Problem& problem);
+
+  // --data, which says how generated points lie.
+  static Option data_option();
+  static void generate(Problem& problem, Processor& cpu);
 };
 
 struct PairwiseOperation : PairsOperation {

@@ -42,6 +42,33 @@ void dot(int length, const Operands& x) {
   *x.output.data<T>() = routine(length, x.inputs[0].data<T>(), 1, x.inputs[1].data<T>(), 1);
 }
 
+// Each block of the product overwrites the last.
+template <class T>
+Call bind_blocks(const Array& a, const Array& b) {
+  constexpr Index side = 8192;
+  const Index columns = a.shape.columns;
+  if (!is_blas_size(a.shape.rows) || !is_blas_size(b.shape.rows) || !is_blas_size(columns)) return {};
+  const Shape shape = Shape::matrix(std::min(b.shape.rows, side), std::min(a.shape.rows, side), Layout::column);
+  const auto values = std::make_shared<std::vector<T>>(shape.size());
+  const Array block{a.dtype, shape, {values, values->data()}};
+  return [=] {
+    BlasProduct product{0, 0, int(columns), BlasMatrix(b), BlasMatrix(a.transposed()), BlasMatrix(block)};
+    for (Index i = 0; i < a.shape.rows; i += side) {
+      product.n = int(std::min(side, a.shape.rows - i));
+      product.b.data = a.data<T>() + i * a.shape.row_stride();
+      for (Index j = 0; j < b.shape.rows; j += side) {
+        product.m = int(std::min(side, b.shape.rows - j));
+        product.a.data = b.data<T>() + j * b.shape.row_stride();
+        gemm<T>(product);
+      }
+    }
+  };
+}
+
+Call bind_inner_products_in_blocks(const Problem& problem, const Operands& x) {
+  return with_type(problem.dtype, [&]<class T>(T) { return bind_blocks<T>(x.inputs[0], x.inputs[1]); });
+}
+
 }  // namespace
 
 Peer blas_dot() { return {"blas", Side::cpu, bind_vectors<dot<float>, dot<double>>, has_own_threads()}; }
@@ -50,6 +77,8 @@ Peer blas_gemm() { return {"blas", Side::cpu, bind_product<gemm<float>, gemm<dou
 Peer blas_inner_products() {
   return {"blas", Side::cpu, bind_product<gemm<float>, gemm<double>, as_inner_products>, has_own_threads()};
 }
+
+Peer blas_inner_products_in_blocks() { return {"blas", Side::cpu, bind_inner_products_in_blocks, has_own_threads()}; }
 
 std::vector<Peer> blas_gram() {
   return {gram_peer<gemm<float>, gemm<double>>(blas_gemm(), "gemm", Peer::Gives::result),

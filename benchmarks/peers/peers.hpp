@@ -14,6 +14,7 @@ inline Peer as_yardstick(Peer peer) {
 Peer blas_dot();
 Peer blas_gemm();
 Peer blas_inner_products();
+Peer blas_inner_products_in_blocks();  // for a result too large to store
 std::vector<Peer> blas_gram();
 
 // These are defined in CUDA builds only: name them under `if constexpr (cuda_build)`.

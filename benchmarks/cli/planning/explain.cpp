@@ -16,21 +16,26 @@ struct Work {
   bool interleaved = false;  // neighbouring results' values lie side by side in memory
 };
 
+bool is_gram(const Problem& problem) {
+  const std::string& name = problem.operation->name;
+  return name == "gram" || name == "covariance" || name == "correlation";
+}
+
 Work work_of(const Problem& problem, Side side, Strategy strategy) {
   const Shape result = problem.operation->result_shape(problem);
   const Shape& first = problem.shape(0);
   Index depth = first.columns;
   if (strategy == Strategy::along || strategy == Strategy::across || strategy == Strategy::narrow) {
     depth = first.size() / std::max<Index>(result.size(), 1);
-  } else if (strategy == Strategy::split && problem.operation->name != "gemm") {
+  } else if (is_gram(problem)) {
     depth = first.rows;  // a Gram matrix sums over the rows
   }
   const bool down_columns = problem.has("axis") && problem.options.at("axis") == "0";
-  // These two can have a vector for a result, but tile the matrix of all pairs.
-  const bool folds_pairs = problem.operation->name == "pairwise-reduce";
+  // These tile the matrix of all pairs, whatever the shape of their result.
+  const bool folds_pairs = problem.operation->name == "pairwise-reduce" || problem.operation->gives_neighbours;
   const bool has_pairs = folds_pairs || problem.operation->name == "pairwise";
   const Shape& second = problem.inputs.size() > 1 && problem.shape(1).rank == 2 ? problem.shape(1) : first;
-  const Shape tiled = has_pairs && result.rank == 1 ? Shape::matrix(first.rows, second.rows, Layout::row) : result;
+  const Shape tiled = has_pairs ? Shape::matrix(first.rows, second.rows, Layout::row) : result;
   return {tiled, depth, side == Side::gpu, folds_pairs,
           !first.is_line() && down_columns == (first.layout == Layout::row)};
 }
@@ -85,6 +90,35 @@ Account account_of_pairs(const Plan& plan, const Work& work) {
   }
 }
 
+Account account_of_tensor(const Problem& problem, const Work& work) {
+  const std::string does = fmt::format(
+      "the result ({}), {} terms deep, is summed on the tensor cores from f32 values split into narrower parts; data "
+      "that this would spoil goes to the plain kernel",
+      describe(work.result), work.depth);
+  if (problem.operation->name == "pairwise") {
+    return {does, "there are enough pairs and columns to repay preparing both sets"};
+  }
+  return {does, "the result is wide, and the sums so long that plain f32 would err as much as the split does"};
+}
+
+Account account_of_search(const Plan& plan, const Work& work) {
+  const std::string pairs = fmt::format("the {} pairs, {} terms deep,", describe(work.result), work.depth);
+  if (plan.strategy == Strategy::filtered) {
+    return {
+        pairs +
+            " get cheap scores from inner products, and only those that an error bound cannot rule out are "
+            "measured exactly; queries with too many candidates go to the tiled search",
+        "the base is large beside k, so that few pairs pass, and there is enough work to repay preparing both sets"};
+  }
+  if (plan.strategy == Strategy::rows) {
+    return {"each query's distances come from one pass of row reductions over the base, and are then ranked",
+            "there are too few queries to fill a tile"};
+  }
+  return {fmt::format("{} are all measured, in tiles of {} x {}, and each query keeps its nearest", pairs,
+                      plan.tile_rows, plan.tile_columns),
+          "the metric has no filter, or the search is too small or k too large for a filter to pay"};
+}
+
 Account account_of_segments(const Plan& plan) {
   if (plan.strategy == Strategy::balanced) {
     return {
@@ -98,7 +132,10 @@ Account account_of_segments(const Plan& plan) {
 }
 
 Account account_of(const Problem& problem, const Plan& plan, const Work& work) {
+  if (problem.operation->gives_neighbours) return account_of_search(plan, work);
   switch (plan.strategy) {
+    case Strategy::tensor:
+      return account_of_tensor(problem, work);
     case Strategy::lines:
       return account_of_lines(problem, work);
     case Strategy::along:
@@ -171,14 +208,15 @@ std::vector<std::string> explain_plan(const Problem& problem, Side side, const P
                       requested.strategy == Strategy::automatic
                           ? "Chosen because " + account.suits + "."
                           : "You asked for it. It suits problems where " + account.suits + "."};
-  if (work.folds_pairs)
+  if (work.folds_pairs && plan.strategy == Strategy::tiled)
     sentences.emplace_back("Each tile is reduced as it is finished, so the matrix is never stored.");
   if (problem.operation->name == "shortest-paths") {
     sentences.emplace_back(
         "The call is a series of min-plus products over bands of vertices; the plan is of the last.");
   }
   explain_threads(plan, work, sentences);
-  explain_splits(plan, work, sentences);
+  // The other searches are several launches, of which the plan shows one.
+  if (!problem.operation->gives_neighbours || plan.strategy == Strategy::tiled) explain_splits(plan, work, sentences);
   return sentences;
 }
 

@@ -8,6 +8,7 @@ add_library(gridstride_test_cases OBJECT
   calls/samples.cpp
   support/array.cpp
   support/fixture.cpp
+  support/hard_data.cpp
   support/layout.cpp
   support/placed.cpp
   support/reference.cpp
@@ -22,8 +23,11 @@ add_library(gridstride_test_cases OBJECT
   gram_test.cpp
   group_reduce_test.cpp
   hard_distances_test.cpp
+  knn_filter_test.cpp
+  knn_test.cpp
   large_test.cpp
   map_test.cpp
+  neighbour_fixture.cpp
   nist_test.cpp
   pairwise_distance_test.cpp
   pairwise_reduce_test.cpp
@@ -33,7 +37,8 @@ add_library(gridstride_test_cases OBJECT
   row_distance_test.cpp
   segment_reduce_test.cpp
   semiring_test.cpp
-  shortest_paths_test.cpp)
+  shortest_paths_test.cpp
+  tensor_test.cpp)
 target_include_directories(gridstride_test_cases PUBLIC .)
 target_link_libraries(gridstride_test_cases PUBLIC GTest::gtest Threads::Threads PRIVATE gridstride_core)
 
@@ -42,6 +47,7 @@ add_executable(gridstride_tests
   calls/calls.cpp
   calls/distance_calls.cpp
   calls/gram_calls.cpp
+  calls/neighbour_calls.cpp
   calls/pair_reduce_calls.cpp
   calls/ragged_calls.cpp
   calls/semiring_calls.cpp

@@ -14,6 +14,9 @@ inline constexpr double endless = std::numeric_limits<double>::infinity();
 std::vector<Measure> built_in_metrics();
 // Those that take weights.
 std::vector<Measure> minkowski_family();
+// Those that the filtered search and the tensor cores take.
+inline const std::vector<Metric> inner_product_metrics{Metric::sqeuclidean, Metric::euclidean, Metric::cosine,
+                                                       Metric::correlation};
 
 // Points, the first `split` of which are one set and the rest another, with the distances among them all.
 struct PointSets {

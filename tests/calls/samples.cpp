@@ -4,6 +4,7 @@
 
 #include "calls/calls.hpp"
 #include "calls/gram_calls.hpp"
+#include "calls/neighbour_calls.hpp"
 #include "calls/ragged_calls.hpp"
 #include "calls/semiring_calls.hpp"
 #include "calls/user_calls.hpp"
@@ -101,6 +102,20 @@ void run_shortest_paths(const Session& session, const Operands& x, const Plan& p
   call::shortest_paths(session, x[0], x[1], {}, plan);
 }
 
+// The third operand is only room, twice as wide as the distances: the indices end where its rows do.
+void run_knn(const Session& session, const Operands& x, const Plan& plan) {
+  const Index k = x[3].shape[1];
+  const Index pitch = x[2].strides[0] * static_cast<Index>(size_of(x[2].type)) / static_cast<Index>(sizeof(Index));
+  const Operand room{Type::i64, x[2].data, {x[2].shape[0], pitch}, {pitch, 1}};
+  call::knn(session, x[0], x[1], {room.slice(1, pitch - k, k), x[3]}, Metric::euclidean, {}, plan);
+}
+
+void run_filtered_knn(const Session& session, const Operands& x, const Plan& plan) {
+  Plan filtered = plan;
+  if (plan.strategy == Strategy::automatic) filtered.strategy = Strategy::filtered;
+  run_knn(session, x, filtered);
+}
+
 void make_positive(std::vector<Array>& x) {
   for (Array& array : x) {
     for (Real& value : array.values) value = std::abs(value);
@@ -157,6 +172,9 @@ const std::vector<Sample>& samples() {
       {"pairwise_distance", {{131, 19}, {131, 131}}, run_one_set},
       {"pairwise_distance", {{40, 7}, {7}, {780}}, run_weighted_set, {1}, make_positive},
       {"pairwise_reduce", {{67, 3}, {2053, 3}, {67}}, run_gaussian_sums, {0, 1}},
+      {"knn", {{67, 5}, {2053, 5}, {67, 14}, {67, 7}}, run_knn, {0, 1}},
+      {"knn", {{2, 5}, {9001, 5}, {2, 14}, {2, 7}}, run_knn, {0, 1}},
+      {"knn", {{131, 19}, {1031, 19}, {131, 6}, {131, 3}}, run_filtered_knn, {0, 1}},
       {"gemm", {{131, 67}, {67, 71}, {131, 71}}, run_min_plus},
       {"shortest_paths", {{131, 131}, {131, 131}}, run_shortest_paths, {}, make_positive},
       {"shortest_paths", {{33, 33}, {33, 33}}, run_shortest_paths, {}, make_positive},

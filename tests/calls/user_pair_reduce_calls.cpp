@@ -1,6 +1,7 @@
 #include <gridstride/gridstride.hpp>
 
 #include "calls/distance_bridge.hpp"
+#include "calls/neighbour_bridge.hpp"
 #include "calls/user_operations.hpp"
 
 namespace suite::call {
@@ -34,6 +35,17 @@ void nearest_in_box(const Session& session, const Operand& a, const SecondSet& b
                     const Plan& plan) {
   const DistanceArguments x{a, b, out, session.on_backend(plan)};
   with_context(session, [&](auto& context) { find_nearest(context, x, NearestImage{static_cast<float>(box)}); });
+}
+
+void search_in_box(const Session& session, const SearchArguments& x, double box) {
+  with_context(session,
+               [&](auto& context) { find_neighbours<float>(context, x, NearestImage{static_cast<float>(box)}); });
+}
+
+void search_by_weighted_cityblock(const Session& session, const SearchArguments& x, const Operand& weights) {
+  with_context(session, [&](auto& context) {
+    find_neighbours<float>(context, x, gridstride::weighted(gridstride::Cityblock{}, view<float*>(context, weights)));
+  });
 }
 
 }  // namespace suite::call

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "support/device.hpp"
 #include "support/kokkos_bridge.hpp"
 
 namespace suite {
@@ -125,6 +126,10 @@ Runtime::Runtime(int& argc, char** argv) { Kokkos::initialize(argc, argv); }
 Runtime::~Runtime() {
   pool.clear();
   Kokkos::finalize();
+}
+
+int architecture_of(const Session& session) {
+  return with_context(session, [](auto& context) { return context.device().architecture; });
 }
 
 bool exact_allocations() {

@@ -7,7 +7,7 @@ gridstride_compile_options(gridstride_faulty_program)
 target_link_libraries(gridstride_faulty_program PRIVATE gridstride_harness gridstride::gridstride)
 
 add_executable(gridstride_program_tests check_test.cpp compare_test.cpp gram_and_ragged_test.cpp
-  pairs_test.cpp run_test.cpp)
+  knn_test.cpp pairs_test.cpp run_test.cpp)
 gridstride_compile_options(gridstride_program_tests)
 target_compile_options(gridstride_program_tests PRIVATE -O0)
 target_link_libraries(gridstride_program_tests

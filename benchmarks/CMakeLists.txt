@@ -22,15 +22,17 @@ target_sources(gridstride_harness PRIVATE
   harness/cpu_facts.cpp)
 gridstride_compile_options(gridstride_harness)
 target_compile_definitions(gridstride_harness PRIVATE GRIDSTRIDE_PROGRAM_VERSION="${PROJECT_VERSION}")
+target_sources(gridstride_harness PRIVATE
+  tuning/json.cpp tuning/knobs.cpp tuning/plans.cpp tuning/shapes.cpp tuning/sweep.cpp tuning/tables.cpp tuning/tune.cpp)
 target_include_directories(gridstride_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
 target_include_directories(gridstride_harness SYSTEM PRIVATE ${GRIDSTRIDE_OPENBLAS_INCLUDE_DIR})
 target_link_libraries(gridstride_harness
   PUBLIC OpenMP::OpenMP_CXX
   PRIVATE gridstride_io CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json ${GRIDSTRIDE_OPENBLAS_LIBRARY})
 
-# Nothing in cli/ is timed, and optimising its header-only libraries would treble the time to compile it.
+# Nothing in cli/ or tuning/ is timed, and optimising their header-only libraries would treble the time to compile it.
 get_target_property(untimed gridstride_harness SOURCES)
-list(FILTER untimed INCLUDE REGEX "^cli/")
+list(FILTER untimed INCLUDE REGEX "^(cli|tuning)/")
 set_source_files_properties(${untimed} PROPERTIES COMPILE_OPTIONS -O0)
 # Unoptimised, the probes would understate the machine's limits.
 set_source_files_properties(harness/cpu_probes.cpp PROPERTIES COMPILE_OPTIONS -O3)

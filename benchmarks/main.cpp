@@ -11,6 +11,7 @@
 #include <gridstride/rows.hpp>
 #include <gridstride/segments.hpp>
 #include <gridstride/shortest_paths.hpp>
+#include <gridstride/tune.hpp>
 
 #include "cli/program.hpp"
 #include "harness/library.hpp"
@@ -39,7 +40,7 @@ void check_result(On on, const Problem& problem, const Operands& operands) {
 
 template <Real T, class Exec>
 LibraryCall bind_call(Context<Exec>& context, const Problem& problem, const Operands& operands, const Plan& plan) {
-  LibraryCall bound{{}, [&context] { return context.last_plan(); }};
+  LibraryCall bound{{}, [&context] { return last_call(context); }};
   for_each_operation([&](auto operation) {
     using Op = decltype(operation);
     if (Op::describe().name != problem.operation->name) return;
@@ -71,6 +72,13 @@ class KokkosLibrary final : public Library {
     if (backend.side == Side::gpu) return bind_on(gpu_, problem, operands, plan);
 #endif
     return bind_on(backend.one_thread ? one_thread_ : cpu_, problem, operands, plan);
+  }
+
+  void use_plans(const Backend& backend, const TunedPlans& plans) override {
+#ifdef GRIDSTRIDE_PROGRAM_CUDA
+    if (backend.side == Side::gpu) return gpu_.use_plans(plans);
+#endif
+    (backend.one_thread ? one_thread_ : cpu_).use_plans(plans);
   }
 
  private:

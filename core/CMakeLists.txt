@@ -1,6 +1,7 @@
 # Checks and planning: plain C++, with no Kokkos.
 add_library(gridstride_core OBJECT
   src/arguments.cpp
+  src/call_plans.cpp
   src/gram_plan.cpp
   src/lines_plan.cpp
   src/neighbours_plan.cpp
@@ -10,6 +11,7 @@ add_library(gridstride_core OBJECT
   src/plan_key.cpp
   src/plans_file.cpp
   src/request.cpp
+  src/search.cpp
   src/segments_plan.cpp
   src/stream_space.cpp
   src/tuned_plans.cpp

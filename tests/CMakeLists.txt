@@ -94,6 +94,7 @@ set_tests_properties(library.malformed_metric PROPERTIES
   ENVIRONMENT LC_ALL=C
   RUN_SERIAL ON)
 
+add_subdirectory(tuning)
 foreach(part io program)
   if(GRIDSTRIDE_BUILD_PROGRAM AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/library.hpp"
+#include "harness/results.hpp"
 
 namespace gridstride::program {
 
@@ -14,6 +15,7 @@ struct ProblemArguments {
   Options options;
   std::string dtype;
   std::vector<std::string> columns;
+  std::string plans_file;
 };
 
 struct RunArguments : ProblemArguments {
@@ -35,6 +37,8 @@ struct CompareArguments : ProblemArguments {
 };
 
 void run(const RunArguments& arguments, OpenLibrary open_library);
+
+MachineFacts describe_machine(const Machine& machine);
 
 // Returns whether every result of the library was right. May first restart the program with `argv`.
 bool compare(const CompareArguments& arguments, OpenLibrary open_library, char** argv);

@@ -9,9 +9,14 @@
 #include "cli/report.hpp"
 #include "io/matrix_file.hpp"
 #include "peers/openblas.hpp"
+#include "tuning/plans.hpp"
 
 namespace gridstride::program {
 namespace {
+
+bool is_fault(const Row& row) { return row.status == Status::wrong || row.status == Status::failed; }
+
+}  // namespace
 
 MachineFacts describe_machine(const Machine& machine) {
   MachineFacts facts;
@@ -24,10 +29,6 @@ MachineFacts describe_machine(const Machine& machine) {
   return facts;
 }
 
-bool is_fault(const Row& row) { return row.status == Status::wrong || row.status == Status::failed; }
-
-}  // namespace
-
 bool compare(const CompareArguments& arguments, OpenLibrary open_library, char** argv) {
   restart_if_unfit_for_timing(argv);
   std::vector<RequestedPlan> plans;
@@ -38,6 +39,9 @@ bool compare(const CompareArguments& arguments, OpenLibrary open_library, char**
 
   const Machine machine(open_library);
   start_openblas_threads();
+  std::vector<Backend> backends;
+  for (const Case& item : cases) backends.insert(backends.end(), item.backends.begin(), item.backends.end());
+  load_plans(arguments.plans_file, machine.library(), backends);
   Comparison comparison(machine, plans);
   for (const Case& item : cases) comparison.require_room(item);
 

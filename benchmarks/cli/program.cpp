@@ -9,6 +9,7 @@
 #include "cli/commands.hpp"
 #include "cli/planning/commands.hpp"
 #include "io/errors.hpp"
+#include "tuning/commands.hpp"
 
 namespace gridstride::program {
 namespace {
@@ -25,6 +26,7 @@ constexpr const char* compare_examples =
     "  gridstride compare --suite reference --filter gemm --json results.json\n";
 
 constexpr const char* plan_help = "A launch plan, such as strategy=along,threads=128,items=4";
+constexpr const char* plans_help = "Tuned plans, from tune";
 
 std::string value_name(const Option& option) {
   if (option.kind == Option::Kind::choice) return " " + CLI::detail::join(option.choices, "|");
@@ -100,6 +102,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   }
   add_text(command, "--backend", "NAME", arguments.backend, backend_names() + "; by default the library chooses");
   add_text(command, "--plan", "PLAN", arguments.plan, plan_help);
+  add_text(command, "--plans", "FILE", arguments.plans_file, plans_help);
   add_problem_arguments(command, arguments, run_examples);
   command.get_option("operation")->required();
   return &command;
@@ -116,6 +119,7 @@ CLI::App* add_compare(CLI::App& app, CompareArguments& arguments) {
   add_repeatable(command, "--filter", "TEXT", arguments.filters, "Only cases whose name holds one of these texts");
   add_repeatable(command, "--backend", "NAME", arguments.backends, "Only these of " + backend_names());
   add_repeatable(command, "--plan", "PLAN", arguments.plans, std::string(plan_help) + "; a row for each");
+  add_text(command, "--plans", "FILE", arguments.plans_file, plans_help);
   add_text(command, "--json", "FILE", arguments.json, "Also save the results; - prints them instead of the table");
   add_problem_arguments(command, arguments, compare_examples);
   return &command;
@@ -130,6 +134,37 @@ void add_planning_command(CLI::App& app, const PlanningCommand& planning) {
   for (const auto& flag : planning.flags) command.add_flag(flag.name, *flag.value, flag.help);
   command.footer(std::string("Examples:\n") + planning.examples);
   if (planning.problem != nullptr) add_problem_arguments(command, *planning.problem, planning.examples);
+}
+
+CLI::App& add_measuring(CLI::App& app, const char* name, const char* summary, CompareArguments& arguments,
+                        const char* examples) {
+  CLI::App& command = *app.add_subcommand(name, summary);
+  add_repeatable(command, "--shape", "SHAPE", arguments.shapes, "Generate data: N, ROWSxCOLUMNS, or for gemm MxNxK");
+  add_text(command, "--layout", "row|column", arguments.layout, "Of generated matrices");
+  add_repeatable(command, "--backend", "NAME", arguments.backends, "Any of " + backend_names());
+  add_text(command, "--json", "FILE", arguments.json, "Also save the results; - prints them instead of the table");
+  add_problem_arguments(command, arguments, examples);
+  return command;
+}
+
+CLI::App& add_sweep(CLI::App& app, SweepArguments& arguments) {
+  CLI::App& command = add_measuring(app, "sweep", "Time an operation as one knob varies", arguments, sweep_examples);
+  add_text(command, "--knob", "NAME", arguments.knob, comma_separated(knob_names()))->required();
+  add_repeatable(command, "--values", "LIST", arguments.values, "The knob's values")->delimiter(',');
+  add_text(command, "--plan", "PLAN", arguments.plan, "Knobs to hold fixed, such as threads=128,items=4");
+  command.get_option("operation")->required();
+  return command;
+}
+
+CLI::App& add_tune(CLI::App& app, TuneArguments& arguments) {
+  CLI::App& command = add_measuring(app, "tune", "Search for faster plans, and save them", arguments, tune_examples);
+  add_text(command, "--plans", "FILE", arguments.plans_file,
+           std::string("To merge into; ") + default_plans_file + " by default");
+  add_text(command, "--suite", "NAME", arguments.suite, "standard (the default) or reference");
+  add_repeatable(command, "--filter", "TEXT", arguments.filters, "Only cases whose name holds one of these texts");
+  add_text(command, "--random", "COUNT", arguments.random, "Check the default plans on so many random shapes");
+  add_text(command, "--seed", "N", arguments.seed, "Of the random shapes; 1 by default");
+  return command;
 }
 
 // CLI11 would only say that a command is required.
@@ -161,12 +196,20 @@ int run_program(int argc, char** argv, OpenLibrary open_library) {
   const CLI::App* run_command = add_run(app, run_arguments);
   const CLI::App* compare_command = add_compare(app, compare_arguments);
   for (const PlanningCommand& command : planning_commands(open_library)) add_planning_command(app, command);
+  SweepArguments sweep_arguments;
+  TuneArguments tune_arguments;
+  const CLI::App& sweep_command = add_sweep(app, sweep_arguments);
+  const CLI::App& tune_command = add_tune(app, tune_arguments);
 
   try {
     require_known_command(app, argc, argv);
     app.parse(argc, argv);
     if (run_command->parsed()) {
       run(run_arguments, open_library);
+    } else if (sweep_command.parsed() || tune_command.parsed()) {
+      const bool right = sweep_command.parsed() ? sweep(sweep_arguments, open_library, argv)
+                                                : tune(tune_arguments, open_library, argv);
+      if (!right) return fail(1, "a plan failed or gave a wrong result");
     } else if (compare_command->parsed() && !compare(compare_arguments, open_library, argv)) {
       return fail(1, "a backend failed or gave a wrong result");
     }

@@ -8,6 +8,10 @@
 
 namespace gridstride::program {
 
+// At least `digits` significant digits, and no exponent unless it is tiny.
+std::string figure(std::optional<double> value, int digits = 3, const char* unit = "");
+
+std::string machine_heading(const MachineFacts& facts);
 std::string table_heading(const MachineFacts& facts);
 std::string table_section(const CaseResult& result);
 

@@ -7,6 +7,7 @@
 #include "cli/parse.hpp"
 #include "harness/staging.hpp"
 #include "io/matrix_file.hpp"
+#include "tuning/plans.hpp"
 
 namespace gridstride::program {
 namespace {
@@ -40,6 +41,7 @@ void run(const RunArguments& arguments, OpenLibrary open_library) {
   const Problem problem = load_problem(arguments);
 
   const Machine machine(open_library);
+  load_plans(arguments.plans_file, machine.library(), {backend});
   require_room(machine, backend.side, problem, !second_path.empty());
   const Shape shape = problem.operation->result_shape(problem);
   const auto result = allocate_file_array(problem.operation->result_dtype(problem), shape);

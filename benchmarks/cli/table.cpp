@@ -21,14 +21,6 @@ std::string line(const std::string& backend, const std::string& launch, const Fi
   return text + '\n';
 }
 
-// At least `digits` significant digits, and no exponent unless it is tiny.
-std::string figure(std::optional<double> value, int digits = 3, const char* unit = "") {
-  if (!value || !std::isfinite(*value)) return "";
-  if (*value < 1e-4) return fmt::format("{:.2g}{}", *value, unit);
-  const int decimals = std::clamp(digits - 1 - int(std::floor(std::log10(*value))), 0, 6);
-  return fmt::format("{:.{}f}{}", *value, decimals, unit);
-}
-
 std::string launch_shape(const Plan& plan) {
   if (plan.variant == Variant::vendor) return "cuBLAS, through gridstride";
   std::string text = fmt::format("{} {}x{}", to_string(plan.strategy), plan.blocks, plan.threads);
@@ -72,10 +64,22 @@ std::string row_text(const Row& row, const CaseResult& result) {
 
 }  // namespace
 
-std::string table_heading(const MachineFacts& facts) {
+std::string figure(std::optional<double> value, int digits, const char* unit) {
+  if (!value || !std::isfinite(*value)) return "";
+  if (*value < 1e-4) return fmt::format("{:.2g}{}", *value, unit);
+  const int decimals = std::clamp(digits - 1 - int(std::floor(std::log10(*value))), 0, 6);
+  return fmt::format("{:.{}f}{}", *value, decimals, unit);
+}
+
+std::string machine_heading(const MachineFacts& facts) {
   std::string text = fmt::format("CPU: {}, {} OpenMP threads, {}\n", facts.cpu, facts.threads,
                                  facts.threads_are_bound ? "bound" : "not bound");
   text += fmt::format("GPU: {}\n", facts.gpu.value_or("none in this build"));
+  return text;
+}
+
+std::string table_heading(const MachineFacts& facts) {
+  std::string text = machine_heading(facts);
   text += fmt::format("Kokkos {}; OpenBLAS with {} kernels on {} threads\n\n", facts.kokkos, facts.blas_core,
                       facts.blas_threads);
   return text + line("backend", "launch (blocks x threads)",

@@ -44,17 +44,18 @@ struct Shape {
   Index rows = 1;
   Index columns = 1;
   Layout layout = Layout::row;
+  Index spacing = 1;  // between neighbours in memory; more only in the operand of a stride sweep
 
   static Shape scalar() { return {}; }
   static Shape vector(Index size) { return {1, 1, size, Layout::row}; }
   static Shape matrix(Index rows, Index columns, Layout layout) { return {2, rows, columns, layout}; }
 
   Index size() const { return rows * columns; }
-  Index row_stride() const { return layout == Layout::row ? columns : 1; }
-  Index column_stride() const { return layout == Layout::row ? 1 : rows; }
+  Index row_stride() const { return spacing * (layout == Layout::row ? columns : 1); }
+  Index column_stride() const { return spacing * (layout == Layout::row ? 1 : rows); }
   bool is_line() const { return rows == 1 || columns == 1; }
   bool same_extents(const Shape& other) const { return rows == other.rows && columns == other.columns; }
-  Shape transposed() const { return matrix(columns, rows, layout == Layout::row ? Layout::column : Layout::row); }
+  Shape transposed() const { return {2, columns, rows, layout == Layout::row ? Layout::column : Layout::row, spacing}; }
 };
 
 // Copies share the memory, which is on the CPU or on the GPU.

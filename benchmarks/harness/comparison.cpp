@@ -60,6 +60,7 @@ Entry library_entry(const Backend& backend, const RequestedPlan& plan, const Lib
   try {
     verifier.verify(row, bound.call);
     row.plan = bound.last_plan();
+    if (bound.last_call().tuned) row.requested_plan = "tuned";
     bound.check();
     return {row, {bound.call}};
   } catch (const Error& error) {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <gridstride/plan/search.hpp>
+
 #include "harness/operation.hpp"
 
 namespace gridstride::program {
@@ -24,8 +26,10 @@ inline bool may_refuse(const Backend& backend, const Plan& plan) {
 
 struct LibraryCall {
   Call call;
-  std::function<Plan()> last_plan;
+  std::function<CallRecord()> last_call;
   Call check = [] {};  // after the call, throws a UsageError if the result shows that the input was bad
+
+  Plan last_plan() const { return last_call().plan; }
 };
 
 class Library {
@@ -35,6 +39,9 @@ class Library {
 
   // The problem and the operands must outlive the call.
   virtual LibraryCall bind(const Problem& problem, const Operands& operands, const Backend& backend, Plan plan) = 0;
+
+  // Throws Error if none were tuned on the backend's device.
+  virtual void use_plans(const Backend& backend, const TunedPlans& plans) = 0;
 };
 
 // Starts Kokkos, which can happen once in a process, and in a CUDA build only after open_gpu().

@@ -26,16 +26,17 @@ SignatureClass class_of(const Signature& signature) {
 }
 
 std::optional<Plan> look_up(const TunedPlans& plans, PlanKey key) {
+  if (const std::optional<Plan> plan = plans.find(key)) return plan;
   const Variant asked = key.variant;
-  std::optional<Plan> plan = plans.find(key);
-  if (!plan && asked == Variant::automatic) {
-    // Native is the automatic choice wherever it exists.
-    key.variant = Variant::native;
-    plan = plans.find(key);
-    // But a product may go to cuBLAS, which a search among native plans never met.
-    if (key.operation == "gemm Dot") return std::nullopt;
+  if (asked != Variant::automatic) {
+    // The best plan of all variants is also the best of its own.
+    key.variant = Variant::automatic;
+    const std::optional<Plan> plan = plans.find(key);
+    return plan && plan->variant == asked ? plan : std::nullopt;
   }
-  return plan;
+  // Native is the automatic choice, but a product may go to cuBLAS, which a search among native plans never met.
+  key.variant = Variant::native;
+  return key.operation == "gemm Dot" ? std::nullopt : plans.find(key);
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 #include <gridstride/base/error.hpp>
+#include <gridstride/ops/reductions.hpp>
+#include <gridstride/ops/semirings.hpp>
 #include <gridstride/plan/tuned_plans.hpp>
 
 #include <cxxabi.h>
@@ -27,6 +29,12 @@ std::string name_of(const std::type_info& type) {
   if (type == typeid(double)) return "f64";
   if (type == typeid(std::int32_t)) return "i32";
   if (type == typeid(std::int64_t)) return "i64";
+  // Aliases go by their public names, which outlast the templates behind them.
+  if (type == typeid(MinPlus)) return "MinPlus";
+  if (type == typeid(MaxPlus)) return "MaxPlus";
+  if (type == typeid(MaxMin)) return "MaxMin";
+  if (type == typeid(ArgMin)) return "ArgMin";
+  if (type == typeid(ArgMax)) return "ArgMax";
   const std::unique_ptr<char, void (*)(void*)> readable(abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr),
                                                         std::free);
   std::string name = readable ? readable.get() : type.name();

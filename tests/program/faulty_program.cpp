@@ -1,4 +1,5 @@
 // The program with a stand-in for the library, whose copy on the CPU leaves out the last `items` elements.
+#include <algorithm>
 #include <cstring>
 
 #include <gridstride/base/error.hpp>
@@ -18,8 +19,14 @@ class FaultyLibrary final : public Library {
       const auto bytes = std::size_t(operands.output.shape.size() - plan.items) * size_of(problem.dtype);
       std::memcpy(operands.output.memory.get(), operands.inputs[0].memory.get(), bytes);
     };
-    return {call, [plan] { return plan; }};
+    CallRecord record{{"stand-in", "copy", "any", "any"}, plan};
+    record.plan.variant = Variant::portable;
+    record.plan.strategy = Strategy::lines;
+    record.plan.items = std::max(plan.items, 1);
+    return {call, [record] { return record; }};
   }
+
+  void use_plans(const Backend&, const TunedPlans&) override { throw Error("stand_in", "it takes no tuned plans"); }
 };
 
 std::unique_ptr<Library> open_library() { return std::make_unique<FaultyLibrary>(); }

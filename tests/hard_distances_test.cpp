@@ -121,6 +121,15 @@ TEST_P(HardDistance, WeightsThatBringADistanceBackIntoRange) {
   }
 }
 
+TEST_P(HardDistance, CorrelationSurvivesAnOutlierInFront) {
+  Point from(1024, 0);
+  Point to(1024, 0);
+  from[0] = 0.1L;
+  to[0] = to[1] = 0.3L;
+  const PointSets sets = planted(from, to, Metric::correlation, 16, 8, 1024);
+  check_rows(sets, all_column_major, {.strategy = Strategy::across, .splits = 1});
+}
+
 TEST_P(HardDistance, ExtremePowers) {
   check({0, 0, 0}, {2, -7, 3}, {Metric::minkowski, endless}, 7);
   check({0, 0}, {300, 300}, {Metric::minkowski, 20}, 310.579477L);

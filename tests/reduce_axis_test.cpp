@@ -85,6 +85,16 @@ TEST_P(ReduceAxis, VarianceIgnoresALargeMean) {
   }
 }
 
+TEST_P(ReduceAxis, BigVarianceSurvivesAnOutlierInFront) {
+  constexpr Index rows = 1 << 17;
+  const Array a = tabulated(type, {rows, 2}, [](Index i) { return i < 2 ? 1000 : 0.1L; });
+  const Real gap = a.values[0] - a.values[2];
+  const Real expected = gap * gap * (rows - 1) / rows / rows;
+  const Real tolerance = expected * (type == Type::f32 ? 2e-7L : 1e-10L);
+  try_all(a, no_second_input, {reduction_along(0, variance, {{expected, tolerance}, {expected, tolerance}})},
+          both_orders, {{.strategy = Strategy::across, .splits = 1}});
+}
+
 TEST_P(ReduceAxis, BigShapes) {
   for (const Shape& shape : {Shape{70'001, 3}, {701, 300}}) check(random(shape), {sum, variance});
 }

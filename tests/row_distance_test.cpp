@@ -60,6 +60,12 @@ TEST_P(RowDistance, ShortRowsAtEveryMisalignment) {
   }
 }
 
+TEST_P(RowDistance, NarrowRowsAgainstAMisalignedVectorUnderEachStrategy) {
+  for (const Index columns : {2, 4}) {
+    check(random({67, columns}), random({columns}), {{row_major, misaligned, row_major}}, both_strategies);
+  }
+}
+
 TEST_P(RowDistance, CallerSetLaunchShapes) {
   for (const Shape& shape : {Shape{5, 2}, {141, 13}, {132, 76}, {4, 2052}})
     check(random(shape), random(shape), both_orders, rows_plans());

@@ -27,8 +27,11 @@ FilterPlan plan_filter(const Device& device, const SearchShape& shape, bool tens
   const Index expected = 2 * (shape.k + 8) * plan.sample_step;
   plan.capacity =
       static_cast<int>(std::min(shape.base, std::max(expected + expected / 2, std::min<Index>(shape.base / 32, 8192))));
-  constexpr Index candidate_bytes = Index{1} << 29;
-  plan.batch = std::min(shape.queries, round_up(candidate_bytes / (4 * Index{std::max(plan.capacity, 128)}), 128));
+  constexpr Index batch_bytes = Index{1} << 30;
+  // Candidates; then minima, their least and the direct search's heap.
+  const Index query_bytes = 4 * Index{std::max(plan.capacity, 128)} + 48 * shape.k;
+  const Index batches = ceil_div(shape.queries, std::max<Index>(batch_bytes / query_bytes, 1));
+  plan.batch = std::min(shape.queries, round_up(ceil_div(shape.queries, batches), 128));
   // With four sets for each neighbour, the k-th least of their minima is close to the k-th least score.
   const Index to_fill = device.is_gpu ? (tensor ? 4 : 2) * Index{device.multiprocessors} / ceil_div(plan.batch, 128)
                                       : 64 / ceil_div(plan.batch, 96);

@@ -8,7 +8,8 @@
 namespace gridstride::detail {
 namespace {
 
-constexpr Index max_blocks = std::numeric_limits<int>::max();
+// Half of what a league may be, so that a step past the last block still fits an int.
+constexpr Index max_blocks = std::numeric_limits<int>::max() / 2;
 constexpr Index max_per_tile = Index{1} << 16;
 
 }  // namespace
@@ -56,7 +57,7 @@ bool Request::wants_tensor_cores(bool possible, bool faster) const {
     refuse(
         "the tensor strategy cannot run this problem: it needs floats, no empty input, and the native variant on "
         "Hopper");
-  return true;
+  return start(Strategy::tensor, {Strategy::tensor}, device.max_threads).variant == Variant::native;
 }
 
 void Request::settle_lanes(Plan& chosen, int threads, Index lanes) const {
@@ -85,7 +86,7 @@ bool has_tensor_cores(const Device& device, Variant variant) {
   return device.architecture == 90 && (variant == Variant::automatic || variant == Variant::native);
 }
 
-Index blocks_for(Index tiles) { return std::clamp<Index>(tiles, 1, max_blocks / 2); }
+Index blocks_for(Index tiles) { return std::clamp<Index>(tiles, 1, max_blocks); }
 
 Index power_of_two(Index n) {
   return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(std::max<Index>(n, 1))));

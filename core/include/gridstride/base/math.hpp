@@ -73,6 +73,10 @@ GRIDSTRIDE_FUNCTION T max(T a, T b) {
 /// a * b + c, rounded once where the hardware can.
 template <Number T>
 GRIDSTRIDE_FUNCTION T fma(T a, T b, T c) {
+  // Spelled out, or GCC leaves some chains unfused, and two kernels could round the same sum differently.
+#if defined(GRIDSTRIDE_DEVICE_PASS) || defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+  if constexpr (Real<T>) return std::fma(a, b, c);
+#endif
   return a * b + c;
 }
 

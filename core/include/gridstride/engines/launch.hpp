@@ -1,6 +1,7 @@
 // Launches a kernel over a Kokkos team policy: the league is the grid and a team is a block.
 #pragma once
 
+#include <gridstride/base/error.hpp>
 #include <gridstride/thread/team.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -58,6 +59,14 @@ std::size_t launch_teams(const Exec& exec, const char* label, Index blocks, int 
   Kokkos::TeamPolicy<Exec, typename Kernel::Bounds, typename Kernel::Order> policy(exec, static_cast<int>(blocks),
                                                                                    threads);
   constexpr std::size_t room_to_align = cache_line_bytes;
+  constexpr std::size_t always_granted = 16 << 10;
+  if (scratch > always_granted &&
+      scratch + room_to_align > static_cast<std::size_t>(policy.scratch_size_max(+scratch_level<Tuning>))) {
+    throw Error(label + sizeof "gridstride::" - 1,
+                std::to_string(threads) + " threads need " + std::to_string(scratch) +
+                    " bytes of scratch, but a team may have " +
+                    std::to_string(policy.scratch_size_max(+scratch_level<Tuning>) - room_to_align));
+  }
   if (scratch > 0) policy.set_scratch_size(+scratch_level<Tuning>, Kokkos::PerTeam(scratch + room_to_align));
   policy.set_chunk_size(std::is_same_v<typename Kernel::Order::type, Kokkos::Dynamic> ? 1 : policy.chunk_size());
   // Without the hint, a large functor goes through constant memory, which makes the host wait.

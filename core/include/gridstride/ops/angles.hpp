@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gridstride/base/exponentials.hpp>
-#include <gridstride/ops/operation.hpp>
+#include <gridstride/ops/reductions.hpp>
 
 namespace gridstride {
 namespace detail {
@@ -37,10 +37,16 @@ struct CentredProducts {
   Products products;
 
   GRIDSTRIDE_FUNCTION CentredProducts with(double a, double b) const {
-    const double a_from = count == 0 ? a : a_origin;
-    const double b_from = count == 0 ? b : b_origin;
-    return {
-        count + 1, a_from, b_from, a_sum + (a - a_from), b_sum + (b - b_from), products.with(a - a_from, b - b_from)};
+    const CentredProducts run =
+        time_to_recentre(count) ? about(a_origin + a_sum / count, b_origin + b_sum / count) : *this;
+    const double a_from = count == 0 ? a : run.a_origin;
+    const double b_from = count == 0 ? b : run.b_origin;
+    return {count + 1,
+            a_from,
+            b_from,
+            run.a_sum + (a - a_from),
+            run.b_sum + (b - b_from),
+            run.products.with(a - a_from, b - b_from)};
   }
 
   GRIDSTRIDE_FUNCTION CentredProducts with(const CentredProducts& more) const {

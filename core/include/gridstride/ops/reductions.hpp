@@ -1,6 +1,7 @@
 // The built-in reductions.
 #pragma once
 
+#include <gridstride/base/exponentials.hpp>
 #include <gridstride/ops/merges.hpp>
 #include <gridstride/ops/scaled_squares.hpp>
 
@@ -65,6 +66,11 @@ struct Norm : MergeBySum {
 
 namespace detail {
 
+/// A run's first element may be an outlier, so its origin moves to its mean whenever its length has doubled.
+GRIDSTRIDE_FUNCTION bool time_to_recentre(double count) {
+  return bits_as<std::uint64_t>(count) << 12 == 0 && count >= 16;
+}
+
 /// Sums of deviations from a nearby origin, so that an offset in the data cancels nothing.
 struct Deviations {
   double count;
@@ -119,7 +125,10 @@ struct Variance {
   GRIDSTRIDE_FUNCTION Run identity() const {
     return detail::MergeByDeviations{}.identity<V>();
   }
-  GRIDSTRIDE_FUNCTION Run step(Run run, double x) const { return detail::MergeByDeviations{}.step(run, x); }
+  GRIDSTRIDE_FUNCTION Run step(Run run, double x) const {
+    if (detail::time_to_recentre(run.count)) run = run.about(run.origin + run.sum / run.count);
+    return detail::MergeByDeviations{}.step(run, x);
+  }
   GRIDSTRIDE_FUNCTION Run merge(Run x, Run y) const { return detail::MergeByDeviations{}.merge(x, y); }
   GRIDSTRIDE_FUNCTION double finish(Run run) const {
     if (run.count <= ddof) return not_a_number<double>;

@@ -52,8 +52,9 @@ void start(const Queue& queue, void (*kernel)(Parameters...), Index blocks, int 
            const std::type_identity_t<Parameters>&... arguments) {
   constexpr std::size_t granted_unasked = 48 << 10;
   if (shared_bytes > granted_unasked) {
-    check(queue,
-          cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)));
+    // Always the most there is: the setting is shared with launches on other host threads.
+    check(queue, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                      static_cast<int>(queue.shared_bytes)));
   }
   void* pointers[] = {const_cast<Parameters*>(&arguments)...};
   check(queue, cudaLaunchKernel(kernel, dim3(blocks), dim3(threads), pointers, shared_bytes, queue.stream));

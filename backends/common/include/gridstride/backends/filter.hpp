@@ -97,9 +97,12 @@ Plan filter_and_rank(const Call<Exec>& call, const FilterProblem<T>& problem, co
   for_each_index(call, base.rows.rows, FindWildRows{scored_base.norms, wild_base});
 
   Plan plan;
-  for (Index first = 0; first < problem.a.rows; first += shape.batch) {
+  // The last batch overlaps the one before, so that all take the same workspace and none can fail after a result is
+  // out.
+  for (Index next = 0; next < problem.a.rows; next += shape.batch) {
     const Workspace::Scope scope(workspace, call.name);
-    const Index count = std::min(shape.batch, problem.a.rows - first);
+    const Index count = shape.batch;
+    const Index first = std::min(next, problem.a.rows - count);
     const CentredRows<T> queries = all_queries.subset(first, count);
     const Answers<T> answers = problem.answers.rows(first, count);
     const Index bands = ceil_div(count, Gate::span);
@@ -128,7 +131,7 @@ Plan filter_and_rank(const Call<Exec>& call, const FilterProblem<T>& problem, co
       plan = scorer.collect(scored_queries, scored_base, candidates, skipped);
     }
 
-    search_directly(step, problem, queries, answers, candidates.overflow);
+    search_directly(call.with({.variant = call.plan.variant}), problem, queries, answers, candidates.overflow);
     const bool packs = starts_lines_on<access_bytes>(queries.rows) && starts_lines_on<access_bytes>(base.rows);
     run(step, RankProblem<CandidateSource<T>>{
                   {candidates, queries, base, problem.chord, packs, answers}, answers.lists, answers.index_offset});

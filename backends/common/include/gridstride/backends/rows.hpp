@@ -7,7 +7,7 @@
 namespace gridstride::detail {
 
 template <class Walk, class Problem>
-RowsShape shape_of_rows(const Problem& problem) {
+RowsShape shape_of_rows(const Problem& problem, Strategy requested) {
   using T = typename Problem::Element;
   using Across = AcrossShape<Walk, T>;
   constexpr int width = pack_width<Walk, T>();
@@ -16,13 +16,15 @@ RowsShape shape_of_rows(const Problem& problem) {
     return is_dense<Walk, width>(m.row(0)) && (m.rows == 1 || is_dense<Walk, width>(m.row(1)));
   };
   const auto packed_rows = [](const Matrix<const T>& m) {
-    return m.row_stride == 0 || (m.row_stride == m.columns && is_dense<Walk, width>(m.row(0)));
+    return m.row_stride == 0 ||
+           (m.row_stride == m.columns && m.column_stride == 1 && (!Walk::gpu || is_aligned(m.data, access_bytes)));
   };
   const Matrix<const T>& a = problem.a;
   const bool packs =
       all(reads_in_packs<Walk, T>) && (!Walk::gpu || (a.row_stride == 1 && !Heavy<decltype(problem.fold)>));
   const int rows_per_pack = packs ? Across::rows_per_pack : 1;
-  const bool narrow = a.columns >= 2 && a.columns <= 4 && all(packed_rows);
+  const bool narrow = (requested == Strategy::automatic || requested == Strategy::narrow) && a.columns >= 2 &&
+                      a.columns <= 4 && all(packed_rows);
   return {a.rows,
           a.columns,
           sizeof(T),
@@ -36,7 +38,7 @@ RowsShape shape_of_rows(const Problem& problem) {
 template <class Exec, class Op, class T, int Operands>
 Plan dispatch(const Call<Exec>& call, const RowsProblem<Op, T, Operands>& problem) {
   using Job = RowsJob<RowsProblem<Op, T, Operands>>;
-  const RowsShape shape = shape_of_rows<typename Tuning<Exec>::Walk>(problem);
+  const RowsShape shape = shape_of_rows<typename Tuning<Exec>::Walk>(problem, call.plan.strategy);
   Plan plan = plan_rows(request_of(call), shape);
   if (shape.rows == 0) return plan;
   // A CPU has vectors for any row that fills one.

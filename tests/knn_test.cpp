@@ -173,9 +173,9 @@ TEST_P(UserKnn, AWeightedMetric) {
 
 RUN_SUITE_ON(UserKnn, targets({Type::f32}));
 
-using DigitNeighbours = PublishedDataTest;
+using KnnOnDigits = PublishedDataTest;
 
-TEST_P(DigitNeighbours, TheNearestOtherDigitIsRightFor1776) {
+TEST_P(KnnOnDigits, TheNearestOtherDigitIsRightFor1776) {
   const Array digits = table("uci/digits.csv");
   const Index n = digits.shape[0];
   const Placed placed = input(digits);
@@ -196,7 +196,7 @@ TEST_P(DigitNeighbours, TheNearestOtherDigitIsRightFor1776) {
   }
 }
 
-RUN_SUITE_ON(DigitNeighbours, targets(floating_types));
+RUN_SUITE_ON(KnnOnDigits, targets(floating_types));
 
 }  // namespace
 }  // namespace suite

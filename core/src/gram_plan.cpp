@@ -9,7 +9,7 @@ Index choose_splits(const Device& device, const GramShape& shape, const GramKern
                     const GramTiling& tiling) {
   // A split is long enough that reading it outweighs writing and merging its partial result.
   const Index width = std::min<Index>(std::max(shape.rows, shape.columns), kernel.panel);
-  const Index least_length = std::max<Index>(device.is_gpu ? 4096 / width : 65536 / width, device.is_gpu ? 128 : 1024);
+  const Index least_length = std::max<Index>(device.is_gpu ? 1024 / width : 65536 / width, device.is_gpu ? 64 : 1024);
   const Index most = std::max<Index>(shape.length / least_length, 1);
   // The CPU's count ignores the pool, so that sums keep their order; it divides evenly among most core counts.
   if (!device.is_gpu) return std::min(most, ceil_div(Index{192}, tiling.tiles));
@@ -17,7 +17,7 @@ Index choose_splits(const Device& device, const GramShape& shape, const GramKern
   if (tiling.tiles == 1) return std::min(most, resident);
   // Tiles differ in cost, so there are several waves of them for the hardware to balance.
   const Index one_wave = std::max<Index>(resident / tiling.tiles, 1);
-  return std::max(std::min(most, one_wave), std::min(most / 16, 8 * resident / tiling.tiles));
+  return std::max(std::min(most, one_wave), std::min(most / 7, 6 * resident / tiling.tiles));
 }
 
 }  // namespace

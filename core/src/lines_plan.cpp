@@ -105,10 +105,15 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     request.settle_lanes(plan, gpu_threads, lanes);
     const bool small = shape.lines * packs < resident_threads(request.device) && !shape.reduces;
     const int long_line_items = shape.reduces || shape.pack == 1 ? gpu_batch : 2;
-    const int line_items = small ? 1 : long_line_items;
+    // One block that takes a short line whole has no partial results to merge.
+    const bool one_block = shape.reduces && packs <= 8 * Index{plan.threads};
+    const int line_items = one_block ? static_cast<int>(ceil_div(packs, plan.threads)) : small ? 1 : long_line_items;
     settle(plan.items, shape.transposing ? ceil_div(8, shape.pack) : shape.lines == 1 ? line_items : gpu_batch);
     plan.tile_rows = plan.threads / plan.lanes;
-    if (shape.reduces) most_blocks = 8 * resident_threads(request.device) / plan.threads;
+    if (shape.reduces) {
+      const Index resident = resident_threads(request.device) / plan.threads;
+      most_blocks = shape.lines * packs < 64 * resident_threads(request.device) ? resident / 2 : 8 * resident;
+    }
   } else {
     request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
     settle(plan.items, std::min(packs, ceil_div(shape.transposing ? 64 : cpu_tile_elements, shape.pack)));
@@ -126,7 +131,9 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
 
 Plan plan_rows(const Request& request, const RowsShape& shape) {
   // Too few interleaved rows to fill a CPU's vector are better read one by one.
-  const bool across = shape.column_major && (request.device.is_gpu || shape.rows_per_pack > 1);
+  // On a GPU, a small matrix is in the cache anyway, and along needs one launch.
+  const bool small = request.device.is_gpu && shape.columns >= 64 && shape.rows * shape.columns <= 1 << 19;
+  const bool across = shape.column_major && !small && (request.device.is_gpu || shape.rows_per_pack > 1);
   const Strategy preferred = shape.narrow ? Strategy::narrow : across ? Strategy::across : Strategy::along;
   Plan plan = request.start(preferred, {Strategy::along, Strategy::across, preferred}, max_rows_threads);
   if (plan.strategy == Strategy::along) plan_along(request, shape, plan);

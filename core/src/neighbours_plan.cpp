@@ -41,7 +41,7 @@ FilterPlan plan_filter(const Device& device, const SearchShape& shape, bool tens
 
 Index most_search_groups(const SearchShape& shape) {
   constexpr Index most_entries = Index{1} << 26;
-  return std::max<Index>(std::min(most_entries / (shape.queries * shape.k), shape.base / (16 * shape.k)), 1);
+  return std::max<Index>(std::min(most_entries / (shape.queries * shape.k), shape.base / (2 * shape.k)), 1);
 }
 
 Plan plan_rank(const Request& request, Index queries, Index candidates, Index k) {

@@ -35,7 +35,6 @@ void choose_cpu_tile(const Request& request, const PairsShape& shape, const Tile
 void settle_blocks(const Device& device, const TileShape& tile, Index units, Plan& plan) {
   const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
   settle(plan.blocks, blocks_for(tile.persistent ? std::min(units, resident) : units));
-  if (tile.persistent) plan.blocks = std::min(plan.blocks, units);
 }
 
 /// With too few tiles to fill the machine, blocks share the inner dimension.
@@ -43,7 +42,9 @@ void deal_tiles(const Device& device, const PairsShape& shape, const TileShape& 
   tiling.period = tiling.row_tiles * tiling.column_tiles;
   const Index spare = device.is_gpu ? Index{device.multiprocessors} * tile.blocks_per_multiprocessor / tiling.period
                                     : nominal_cpu_threads / ceil_div(shape.rows * shape.columns, 2048);
-  settle(plan.splits, std::max<Index>(std::min(spare, shape.depth / (device.is_gpu ? 128 : 1024)), 1));
+  settle(
+      plan.splits,
+      std::max<Index>(std::min(spare, device.is_gpu ? (shape.depth >= 64 ? tiling.steps : 1) : shape.depth / 1024), 1));
   tiling.split_steps = ceil_div(tiling.steps, plan.splits);
   tiling.splits = plan.splits = ceil_div(tiling.steps, tiling.split_steps);
   tiling.units = tiling.period * tiling.splits;

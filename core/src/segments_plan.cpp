@@ -41,9 +41,12 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
 
 SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, Plan& plan) {
   const bool gpu = request.device.is_gpu;
-  plan =
-      request.start(Strategy::balanced, {Strategy::balanced, Strategy::thread_per_segment, Strategy::team_per_segment},
-                    max_segment_threads);
+  // Balancing takes three launches, which on a small problem cost more than any imbalance can.
+  const bool small =
+      gpu && shape.values <= 32768 && shape.values * shape.columns <= 262144 && shape.segments * shape.columns <= 4096;
+  plan = request.start(small && request.plan.items == 0 ? Strategy::team_per_segment : Strategy::balanced,
+                       {Strategy::balanced, Strategy::thread_per_segment, Strategy::team_per_segment},
+                       max_segment_threads);
   SegmentTiling tiling{};
   if (plan.strategy != Strategy::balanced) {
     settle(plan.threads, gpu ? 128 : 1);

@@ -55,11 +55,16 @@ struct DistanceJob : SinkJob<DistanceProblem<Op, float>> {
       const int i = entry / panel_rows;
       const int j = entry % panel_rows;
       const bool real = i < tile.totals.rows && j < tile.totals.columns;
+      const Index a_row = tile.top + (real ? i : 0);
+      const Index b_row = tile.left + (real ? j : 0);
+      const auto of_a = left.mapping(a_row);
+      const auto of_b = right.mapping(b_row);
       double sum = 0;
-#pragma unroll 4
-      for (Index k = seat.lane; real && k < left.rows.columns; k += seat.lanes) {
-        sum = SqEuclidean{}.step<double>(sum, left.at(tile.top + i, k), right.at(tile.left + j, k));
-      }
+      const auto add = [&](int /*k*/, const auto& a, const auto& b) {
+        sum = SqEuclidean{}.step<double>(sum, of_a.framed(a[0]), of_b.framed(b[0]));
+      };
+      walk_packs<GpuWalk, 1, 16, false>(0, real ? static_cast<int>(left.rows.columns) : 0, seat.lane, seat.lanes, add,
+                                        left.rows.row(a_row), right.rows.row(b_row));
       sum = merge_in_warp(Sum{}, sum, seat.lanes);
       if (!real || seat.lane != 0) continue;
       tile.totals(i, j) = static_cast<float>(sum);

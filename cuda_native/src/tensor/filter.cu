@@ -79,17 +79,23 @@ struct MinimaJob : FilterJob {
 };
 
 struct CollectJob : FilterJob {
+  static constexpr int scratch_bytes = panel_rows * sizeof(int);
   Candidates candidates;
 
-  __device__ __forceinline__ void consume(Pipe& pipe, char* /*scratch*/) const {
+  __device__ __forceinline__ void consume(Pipe& pipe, char* scratch) const {
+    // With one group a query belongs to one warp, which counts in shared memory and so never waits for the L2 cache.
+    const bool alone = groups == 1;
+    const auto own_count = [&](int half) { return reinterpret_cast<int*>(scratch) + Consumers{}.row(2 * half); };
     float limits[2] = {};
     Fragments scores{};
-    for_each_tile([&](const TileWork& work, int /*group*/, bool first, bool /*last*/) {
+    for_each_tile([&](const TileWork& work, int /*group*/, bool first, bool last) {
       const auto query_of = [&](int half) { return work.row_tile * panel_rows + Consumers{}.row(2 * half); };
       GRIDSTRIDE_UNROLL
       for (int half = 0; half < 2; ++half) {
         if (first) limits[half] = query_of(half) < a.rows ? candidates.limits[query_of(half)] : not_a_number<float>;
+        if (first && threadIdx.x % 4 == 0) *own_count(half) = 0;
       }
+      __syncwarp();  // The counts are zero.
       score(pipe, work, scores);
       GRIDSTRIDE_UNROLL
       for (int half = 0; half < 2; ++half) {
@@ -101,12 +107,20 @@ struct CollectJob : FilterJob {
         unsigned passing = 0;
         GRIDSTRIDE_UNROLL
         for (int own = 0; own < 32; ++own) passing |= unsigned{scores.value[fragment(own)] <= limits[half]} << own;
-        int* place = claim_candidates(candidates, query_of(half), __popc(passing));
+        const Index query = query_of(half);
+        int* place = alone ? claim_candidates(candidates, query, own_count(half), __popc(passing))
+                           : claim_candidates(candidates, query, candidates.counts + query, __popc(passing));
         if (place == nullptr) limits[half] = not_a_number<float>;
         for (; place != nullptr && passing != 0; passing &= passing - 1) {
           *place++ = static_cast<int>(work.column_tile) * panel_rows +
                      Fragments::column(fragment(trailing_zeros(static_cast<int>(passing))));
         }
+      }
+      __syncwarp();  // The counts are complete.
+      GRIDSTRIDE_UNROLL
+      for (int half = 0; half < 2; ++half) {
+        if (alone && last && threadIdx.x % 4 == 0 && query_of(half) < a.rows)
+          candidates.counts[query_of(half)] = *own_count(half);
       }
     });
   }

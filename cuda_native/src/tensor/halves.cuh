@@ -15,7 +15,7 @@ inline constexpr int rounding_rows = 32;
 inline constexpr int rounding_threads = rounding_rows * 8;
 
 template <int Parts, class Source>
-__global__ void __launch_bounds__(rounding_threads, 2)
+__global__ void __launch_bounds__(rounding_threads, Parts == 1 ? 4 : 3)
     round_rows(const __grid_constant__ Source source, char* panels, Index chunks, Index range) {
   const auto& rows = source.rows();
   using T = std::remove_const_t<std::remove_pointer_t<decltype(rows.data)>>;
@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(rounding_threads, 2)
   const auto rounder = source.rounder(gridstride::min(row, rows.rows - 1));
 
   typename Source::Tally tally = 0;
-#pragma unroll 2
+  GRIDSTRIDE_ROLLED
   for (Index chunk = part * range; chunk < gridstride::min((part + 1) * range, chunks); ++chunk) {
     const Index first = chunk * panel_columns + piece * 8;
     const int count = row < rows.rows ? static_cast<int>(gridstride::min<Index>(rows.columns - first, 8)) : 0;

@@ -185,7 +185,7 @@ template <class Job>
 void start_on_tensor_cores(const TensorLaunch& launch, const Job& job, Index units, Plan& plan) {
   plan.variant = Variant::native;
   plan.strategy = Strategy::tensor;
-  plan.blocks = std::min<Index>(units, launch.multiprocessors);
+  plan.blocks = launch.blocks > 0 ? launch.blocks : std::min<Index>(units, launch.multiprocessors);
   plan.threads = tensor_threads;
   plan.items = Fragments::size;
   plan.tile_rows = plan.tile_columns = panel_rows;

@@ -72,7 +72,7 @@ struct TiledKernel : KernelTraits<tile_threads<Tile>, Tile::min_blocks, typename
 
   template <Team T>
   GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
-    if (job.problem.gate.shut()) return;
+    if (job.problem.gate.shut() || team.block() >= job.tiling.units) return;
     const int pitch = totals_pitch<Tile>(T::Walk::gpu ? Tile::columns : job.tiling.columns);
     auto* scratch = team.template scratch<Element>(scratch_size<T::Walk::gpu>(job.tiling));
     Element* totals = T::Walk::gpu ? job.totals + team.block() * job.tiling.rows * pitch : scratch;

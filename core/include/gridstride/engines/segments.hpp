@@ -20,7 +20,7 @@ struct FindSharesKernel : KernelTraits<max_segment_threads> {
 };
 
 template <SegmentKernel Kernel, class Job, class Schedule>
-struct SegmentsKernel : KernelTraits<max_segment_threads, Kernel == SegmentKernel::columns ? 4 : 2, Schedule> {
+struct SegmentsKernel : KernelTraits<max_segment_threads, segment_min_blocks<Kernel, Job>, Schedule> {
   Job job;
   int scratch_bytes;
 

@@ -95,7 +95,7 @@ struct CandidateSource {
 
  private:
   GRIDSTRIDE_FUNCTION T run(Index query, Index row, Index first, int count) const {
-    constexpr int width = access_bytes / sizeof(T);
+    constexpr int width = cache_line_bytes / sizeof(T);
     const auto of_query = queries.mapping(query);
     const auto of_row = base.mapping(row);
     T sum = 0;

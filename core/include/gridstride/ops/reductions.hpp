@@ -84,24 +84,31 @@ struct Deviations {
   }
 };
 
-struct MergeByDeviations {
+}  // namespace detail
+
+/// The sum of squared deviations from the mean, over count - ddof; NaN where that is not positive.
+struct Variance {
+  int ddof = 0;
+
+  using Run = detail::Deviations;
   template <class T>
   using Work = double;
 
   template <class V>
-  GRIDSTRIDE_FUNCTION Deviations identity() const {
+  GRIDSTRIDE_FUNCTION Run identity() const {
     return {0, 0, 0, 0};
   }
 
   // A run's first element is its origin: no division for each element, as Welford's update needs.
-  GRIDSTRIDE_FUNCTION Deviations step(Deviations run, double x) const {
+  GRIDSTRIDE_FUNCTION Run step(Run run, double x) const {
+    if (detail::time_to_recentre(run.count)) run = run.about(run.origin + run.sum / run.count);
     const double origin = run.count == 0 ? x : run.origin;
     const double deviation = x - origin;
     return {run.count + 1, origin, run.sum + deviation, run.squares + deviation * deviation};
   }
 
   // Runs meet at their common mean.
-  GRIDSTRIDE_FUNCTION Deviations merge(Deviations x, Deviations y) const {
+  GRIDSTRIDE_FUNCTION Run merge(Run x, Run y) const {
     if (x.count == 0 || y.count == 0) return x.count == 0 ? y : x;
     const double count = x.count + y.count;
     const double mean = x.origin + (x.sum + y.about(x.origin).sum) / count;
@@ -109,27 +116,7 @@ struct MergeByDeviations {
     y = y.about(mean);
     return {count, mean, x.sum + y.sum, x.squares + y.squares};
   }
-};
 
-}  // namespace detail
-
-/// The sum of squared deviations from the mean, over count - ddof; NaN where that is not positive.
-struct Variance {
-  int ddof = 0;
-
-  template <class T>
-  using Work = double;
-  using Run = detail::Deviations;
-
-  template <class V>
-  GRIDSTRIDE_FUNCTION Run identity() const {
-    return detail::MergeByDeviations{}.identity<V>();
-  }
-  GRIDSTRIDE_FUNCTION Run step(Run run, double x) const {
-    if (detail::time_to_recentre(run.count)) run = run.about(run.origin + run.sum / run.count);
-    return detail::MergeByDeviations{}.step(run, x);
-  }
-  GRIDSTRIDE_FUNCTION Run merge(Run x, Run y) const { return detail::MergeByDeviations{}.merge(x, y); }
   GRIDSTRIDE_FUNCTION double finish(Run run) const {
     if (run.count <= ddof) return not_a_number<double>;
     return gridstride::max(run.squares - run.sum * (run.sum / run.count), 0.0) / (run.count - ddof);
@@ -151,12 +138,14 @@ struct PreciseMean {
   double low;
 };
 
-struct FindPreciseMean : MergeByDeviations {
-  GRIDSTRIDE_FUNCTION PreciseMean finish(Deviations run) const {
-    const double shift = run.sum / run.count;
-    const double high = run.origin + shift;
-    return {high, (run.origin - high) + shift};
-  }
+/// The mean of a row's differences from an origin. It stays a double, whatever the elements are.
+struct MeanOffset : MergeBySum {
+  struct Result {
+    double offset;
+  };
+
+  GRIDSTRIDE_FUNCTION double step(double sum, double x, double origin) const { return sum + (x - origin); }
+  GRIDSTRIDE_FUNCTION Result finish(double sum, Index count) const { return {sum / static_cast<double>(count)}; }
 };
 
 }  // namespace detail

@@ -37,7 +37,7 @@ using RowPairsProblem = RowsProblem<Op, T, 2>;
   X(RowsProblem<Sum, T, 1>)               \
   X(RowsProblem<Min, T, 1>)               \
   X(RowsProblem<Max, T, 1>)               \
-  X(RowsProblem<Mean, T, 1>) X(RowsProblem<Variance, T, 1>) X(RowsProblem<FindPreciseMean, T, 1>)
+  X(RowsProblem<Mean, T, 1>) X(RowsProblem<Variance, T, 1>) X(RowsProblem<MeanOffset, T, 2>)
 #define GRIDSTRIDE_AXIS_PROBLEMS(X) GRIDSTRIDE_AXIS_PROBLEMS_OF(X, float) GRIDSTRIDE_AXIS_PROBLEMS_OF(X, double)
 
 #define GRIDSTRIDE_ROW_DOT_PROBLEMS(X) \

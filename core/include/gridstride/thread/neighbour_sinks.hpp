@@ -75,8 +75,8 @@ GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const NeighbourSink<Element>& 
 }
 
 /// Claims `count` places in a query's list of candidates. If they do not fit, the direct search takes the query.
-GRIDSTRIDE_FUNCTION int* claim_candidates(const Candidates& candidates, Index query, int count) {
-  const int place = take_number(candidates.counts + query, count);
+GRIDSTRIDE_FUNCTION int* claim_candidates(const Candidates& candidates, Index query, int* counter, int count) {
+  const int place = take_number(counter, count);
   if (place + count <= candidates.capacity) return candidates.rows + query * candidates.capacity + place;
   candidates.overflow.mark(query);
   return nullptr;
@@ -111,7 +111,7 @@ GRIDSTRIDE_FUNCTION void consume(const T& team, const PairsProblem<Dot, float, F
         tile.totals.row(i).data, columns, [&](int j, float product) { return norms[j] - 2 * product <= limit; },
         [&](int j) {
           if (is_nan(limit)) return;
-          if (int* place = claim_candidates(sink.candidates, query, 1)) {
+          if (int* place = claim_candidates(sink.candidates, query, sink.candidates.counts + query, 1)) {
             *place = static_cast<int>(tile.left + j);
           } else {
             limit = not_a_number<float>;

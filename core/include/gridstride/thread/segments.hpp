@@ -36,6 +36,11 @@ struct SegmentScratch {
 
 enum class SegmentKernel { columns, rows, simple, carries };
 
+/// Blocks of `max_segment_threads` on a multiprocessor. Large states need twice the registers.
+template <SegmentKernel Kernel, class Job>
+inline constexpr int segment_min_blocks = (Kernel == SegmentKernel::columns ? 4 : 2) /
+                                          (sizeof(typename Job::State) > sizeof(double) ? 2 : 1);
+
 template <SegmentKernel Kernel, class Walk, int Warp, class Problem>
 GRIDSTRIDE_FUNCTION SegmentScratch<Problem> segment_scratch(const SegmentsJob<Problem>& job, int threads) {
   const int states = Kernel == SegmentKernel::rows ? threads : ceil_div(threads, Warp);

@@ -106,7 +106,8 @@ GRIDSTRIDE_FUNCTION int walk_bulk(int count, int lane, int lanes, bool dense, co
     walk_packs<Walk, Width, (Walk::batch > share ? Walk::batch / share : 1), true>(0, count, lane, lanes, visit,
                                                                                    lines...);
   } else if constexpr (Walk::gpu) {
-    walk_packs<Walk, 1, ceil_div(Walk::scalar_batch, share), false>(0, count, lane, lanes, visit, lines...);
+    walk_packs<Walk, 1, ceil_div(Walk::scalar_batch, Width < 4 && Load > 1 ? 2 * share : share), false>(
+        0, count, lane, lanes, visit, lines...);
     return count;
   } else {
     walk_packs<Walk, Width, Walk::batch, false>(0, count, lane, lanes, visit, lines...);
@@ -158,7 +159,8 @@ GRIDSTRIDE_FUNCTION State fold_line(const Fold& fold, State state, const Count& 
   int rest = 0;
   if constexpr (Walk::gpu) {
     rest =
-        walk_bulk<Walk, width, sizeof...(in) + (sizeof(State) > sizeof(double))>(count, lane, lanes, dense, add, in...);
+        walk_bulk<Walk, width, sizeof...(in) + (sizeof(State) > sizeof(double)) + (sizeof(State) > 3 * sizeof(double))>(
+            count, lane, lanes, dense, add, in...);
   } else if (count >= width) {
     // One chain for each place in a pack: the chains are the lanes of a vector.
     State chains[width];

@@ -16,7 +16,7 @@ struct GramTile {
   static constexpr int groups = Panel == 128 ? 1 : 4 / (WarpRows * WarpColumns);
   static constexpr int threads = 32 * WarpRows * WarpColumns * groups;
   // A triangle of 64 takes 160 registers a thread, so two blocks fit; the narrow ones need more warps to hide latency.
-  static constexpr int min_blocks = Panel == 128 ? 1 : Panel == 64 ? 2 : 4;
+  static constexpr int min_blocks = Panel == 128 ? 1 : Panel == 64 ? 2 : Panel == 32 && !Symmetric ? 3 : 4;
   static constexpr int stages = Panel == 128 ? 3 : 4;
   static constexpr detail::GramKernelShape shape{Panel, 8, threads, min_blocks};
 

@@ -15,7 +15,7 @@ __global__ void __launch_bounds__(max_segment_threads) search_shares(const __gri
 }
 
 template <SegmentKernel Kernel, class Job>
-__global__ void __launch_bounds__(max_segment_threads, Kernel == SegmentKernel::columns ? 4 : 2)
+__global__ void __launch_bounds__(max_segment_threads, segment_min_blocks<Kernel, Job>)
     fold_segments(const __grid_constant__ Job job) {
   run_segment_kernel<Kernel>(Block{}, job, shared_memory<char>());
 }

@@ -21,6 +21,7 @@ struct TensorLaunch {
   const Queue& queue;
   detail::Workspace& workspace;
   int multiprocessors;
+  Index blocks;  // The caller's choice, or 0.
 };
 
 /// Each row of an operand with its largest magnitude.

@@ -7,6 +7,20 @@
 
 namespace gridstride::detail {
 
+GRIDSTRIDE_FUNCTION PreciseMean precise_sum(double origin, double offset) {
+  const double high = origin + offset;
+  return {high, (origin - high) + offset};
+}
+
+template <class T>
+struct PlaceMeans {
+  Line<const T> origins;
+  const MeanOffset::Result* offsets;
+  PreciseMean* means;
+
+  GRIDSTRIDE_FUNCTION void operator()(Index i) const { means[i] = precise_sum(origins[i], offsets[i].offset); }
+};
+
 /// Two sets of rows, the first of which may be empty, and how their means differ.
 struct Meeting {
   MomentsData state;
@@ -38,9 +52,7 @@ struct JoinMeans : Meeting {
       state.mean[i] = other.mean[i];
       return;
     }
-    const double shift = state.mean[i].low + other_share() * gap(i);
-    const double high = state.mean[i].high + shift;
-    state.mean[i] = {high, (state.mean[i].high - high) + shift};
+    state.mean[i] = precise_sum(state.mean[i].high, state.mean[i].low + other_share() * gap(i));
   }
 };
 
@@ -78,9 +90,12 @@ Plan dispatch(const Call<Exec>& call, const AddRowsProblem<T>& problem) {
   const Plan checked = request_of(call).start(Strategy::split, {Strategy::split}, max_rows_threads);
   if (rows.rows == 0) return checked;
   auto* mean = call.workspace().template take<PreciseMean>(state.columns);
+  auto* offsets = call.workspace().template take<MeanOffset::Result>(state.columns);
+  // Measured from the first row, a constant column's mean is exact.
+  const Matrix<const T> first_row{rows.data, rows.columns, rows.rows, rows.column_stride, 0};
   run(call.with({.variant = call.plan.variant}),
-      RowsProblem<FindPreciseMean, T, 1>{
-          Fold<FindPreciseMean, T>({}), rows.transposed(), rows.transposed(), {mean, 1}});
+      RowsProblem<MeanOffset, T, 2>{Fold<MeanOffset, T>({}), rows.transposed(), first_row, {offsets, 1}});
+  for_each_index(call, state.columns, PlaceMeans<T>{rows.row(0), offsets, mean});
   const Plan plan = run(call, GramProblem<T, double>{{rows, rows, true, {}, mean},
                                                      row_major(state.scatter, state.columns, state.columns),
                                                      1,

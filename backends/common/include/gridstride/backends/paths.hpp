@@ -72,6 +72,12 @@ void close_paths(const Call<Exec>& call, const Matrix<T>& d, Plan& plan) {
 
 template <class Exec, class T>
 Plan dispatch(const Call<Exec>& call, const ShortestPathsProblem<T>& problem) {
+  if (std::same_as<T, double> && call.plan.variant == Variant::automatic && problem.weights.rows <= 2048) {
+    // Small products are bound by the time of one tile, and in double the portable kernel's is the shorter.
+    Plan portable = call.plan;
+    portable.variant = Variant::portable;
+    return dispatch(call.with(portable), problem);
+  }
   Plan plan = request_of(call).start(Strategy::tiled, {Strategy::tiled}, max_rows_threads);
   const Index size = problem.weights.rows;
   if (size == 0) return plan;

@@ -51,7 +51,8 @@ TiledJob<Problem, Tile> tiled_job(const Call<Exec>& call, const Problem& problem
            {problem.b, {take_panels(b_count, Tile::width), b_count, tiling.depth}, tiling.steps, problem.b_frames},
            watch_for<typename Problem::Operation, T>(call.context.state()),
            problem.gate},
-          persistent ? call.workspace().template take<T>(plan.blocks * tiling.rows * totals_pitch<Tile>(tiling.columns))
+          persistent ? call.workspace().template take<T>(std::min(plan.blocks, tiling.units) * tiling.rows *
+                                                         totals_pitch<Tile>(tiling.columns))
                      : nullptr,
           tiling.splits > 1 ? call.workspace().template take<T>(tiling.splits * shape.rows * shape.columns) : nullptr};
 }

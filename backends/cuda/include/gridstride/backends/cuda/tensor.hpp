@@ -14,7 +14,7 @@ template <class F>
 auto on_tensor_cores(const Call<Kokkos::Cuda>& call, const F& f) {
   const ForeignKernel kernel(call.context.execution_space(), call.name, "tensor");
   const native::Queue queue = queue_of(call);
-  return f(native::TensorLaunch{queue, call.workspace(), call.context.device().multiprocessors});
+  return f(native::TensorLaunch{queue, call.workspace(), call.context.device().multiprocessors, call.plan.blocks});
 }
 
 /// A shut gate with a mark for each tile of a result, or with none.

@@ -236,7 +236,7 @@ TEST_P(Errors, AWorkspaceTooBigForMemory) {
   const Placed one = input(constant({}, 1));
   const Operand vast{type, one.data, {1 << 17, Index{1} << 44}, {0, 0}};
   const Placed out = output(Shape{1 << 17});
-  const Plan plan{.strategy = Strategy::along, .splits = Index{1} << 30};
+  const Plan plan{.strategy = Strategy::along, .splits = Index{1} << 29};
   EXPECT_TRUE(
       refuses([&] { call::reduce_axis(session, vast, 1, out, Reduction::sum, plan); }, {"reduce_axis", "memory"}));
   EXPECT_TRUE(out.unchanged());

@@ -68,6 +68,7 @@ struct DistanceJob : SinkJob<DistanceProblem<Op, float>> {
       sum = merge_in_warp(Sum{}, sum, seat.lanes);
       if (!real || seat.lane != 0) continue;
       tile.totals(i, j) = static_cast<float>(sum);
+      // NOLINTNEXTLINE(readability-simplify-boolean-expr): NaN is out of range too
       out_of_range |= sum != 0 && !(sum >= 0x1p-100 && sum <= 0x1p100);
     }
     return out_of_range;

@@ -16,7 +16,7 @@ struct TransferBarrier {
 
   /// Waits until the phase of this parity is complete.
   __device__ void wait(unsigned parity) const {
-    for (unsigned done = 0; done == 0;) {
+    for (unsigned done = 0; done == 0;) {  // NOLINT(bugprone-infinite-loop): the asm sets it
       asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
                    : "=r"(done)
                    : "r"(address), "r"(parity)

@@ -144,7 +144,13 @@ struct RowFrame {
   double inverse_length;
 
   GRIDSTRIDE_FUNCTION double operator()(double x) const {
-    return ((x * scale - mean_high) - mean_low) * inverse_length;
+    const double centred = (x * scale - mean_high) - mean_low;
+#ifdef __CUDA_ARCH__
+    return centred * inverse_length;
+#else
+    // GCC would fuse a plain product into the caller's subtraction, and equal rows would then differ.
+    return std::fma(centred, inverse_length, 0.0);
+#endif
   }
 };
 

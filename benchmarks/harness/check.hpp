@@ -140,7 +140,7 @@ Check check_entries(double tolerance, Reference expected) {
 
 // Checks `count` results that each fold `terms` terms, working each out only once.
 template <std::floating_point T, std::invocable<Index> Reference>
-Check check_folds(Index count, Index terms, double tolerance, Reference expected) {
+Check check_folds(Index count, Index terms, double tolerance, const Reference& expected) {
   if (terms <= 16) return check_entries<T>(tolerance, expected);  // as quick to redo as to store and read back
 
   const auto stored = std::make_shared<std::vector<Expected>>(count);

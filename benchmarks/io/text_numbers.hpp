@@ -19,16 +19,18 @@ std::string plain_spelling(std::string_view cell, char mark);
 
 template <std::floating_point T>
 Parsed parse_plain(std::string_view cell, char mark, T& value) {
-  const char* const end = cell.data() + cell.size();
+  const char* const begin = cell.data();
+  const char* const end = begin + cell.size();
   const fast_float::parse_options format(fast_float::chars_format::general, mark);
-  const auto result = fast_float::from_chars_advanced(cell.data(), end, value, format);
+  const auto result = fast_float::from_chars_advanced(begin, end, value, format);
   if (result.ptr != end || result.ec == std::errc::invalid_argument) return Parsed::not_a_number;
   return std::isinf(value) && cell.find_first_of("iI") == std::string_view::npos ? Parsed::misfit : Parsed::number;
 }
 
 inline Parsed parse_plain(std::string_view cell, char mark, std::int64_t& value) {
-  const char* const end = cell.data() + cell.size();
-  if (const auto result = std::from_chars(cell.data(), end, value); result.ptr == end && result.ec == std::errc{}) {
+  const char* const begin = cell.data();
+  const char* const end = begin + cell.size();
+  if (const auto result = std::from_chars(begin, end, value); result.ptr == end && result.ec == std::errc{}) {
     return Parsed::number;
   }
   // Whole numbers also come as 3.0 or 3e0. From 2^53 on, the double may be a neighbour of what was written.

@@ -23,7 +23,8 @@ struct RowDistanceOperation {
   static Shape result_shape(const Problem& problem) {
     const Shape& a = problem.shape(0);
     const Shape& b = problem.shape(1);
-    if (!a.same_extents(b) && !(b.is_line() && b.size() == a.columns)) {
+    const bool is_one_row = b.is_line() && b.size() == a.columns;
+    if (!a.same_extents(b) && !is_one_row) {
       problem.refuse("B must have A's shape, or be one vector as long as a row of A");
     }
     return Shape::vector(a.rows);

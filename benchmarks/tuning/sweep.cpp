@@ -149,9 +149,10 @@ std::vector<Backend> choose_backends(const SweepArguments& arguments, const Prob
 std::vector<Case> choose_cases(const SweepArguments& arguments, std::string& name) {
   if (arguments.shapes.size() > 1) throw UsageError("a sweep takes one --shape");
   find_operation(arguments.operation);
+  const CompareArguments& common = arguments;
   if (arguments.knob != "size") {
     const double bytes = arguments.knob == "stride" ? default_strided_bytes : default_bytes;
-    CompareArguments chosen = arguments;
+    CompareArguments chosen = common;
     chosen.backends.clear();
     if (chosen.files.empty() && chosen.shapes.empty()) {
       const std::string pattern = default_pattern(chosen);
@@ -167,7 +168,7 @@ std::vector<Case> choose_cases(const SweepArguments& arguments, std::string& nam
   std::vector<Case> cases;
   for (const Index size : arguments.values.empty() ? rising_sizes(arguments, pattern, default_bytes)
                                                    : parse_values(arguments, Index{1} << 48)) {
-    cases.push_back(case_of_shape(arguments, shape_at(pattern, size)));
+    cases.push_back(case_of_shape(common, shape_at(pattern, size)));
     name = std::exchange(cases.back().name, std::to_string(size));
     const std::string shape = "/" + shape_at(pattern, size);
     name.replace(name.find(shape), shape.size(), "/" + pattern);

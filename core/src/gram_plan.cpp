@@ -17,7 +17,9 @@ Index choose_splits(const Device& device, const GramShape& shape, const GramKern
   if (tiling.tiles == 1) return std::min(most, resident);
   // Tiles differ in cost, so there are several waves of them for the hardware to balance.
   const Index one_wave = std::max<Index>(resident / tiling.tiles, 1);
-  return std::max(std::min(most, one_wave), std::min(most / 7, 6 * resident / tiling.tiles));
+  // Long splits can afford more of them, which shortens the last wave.
+  return std::max({std::min(most, one_wave), std::min(most / 7, 6 * resident / tiling.tiles),
+                   std::min(most / 32, 16 * resident / tiling.tiles)});
 }
 
 }  // namespace

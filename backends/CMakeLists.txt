@@ -9,7 +9,7 @@ set(include_directories
 target_include_directories(gridstride PUBLIC ${include_directories})
 target_compile_features(gridstride PUBLIC cxx_std_20)
 target_link_libraries(gridstride PUBLIC Kokkos::kokkos PRIVATE ${CMAKE_DL_LIBS})
-gridstride_compile_options(gridstride)
+gridstride_library_options(gridstride)
 
 # Compiles the built-in operations for one execution space.
 function(gridstride_precompile name space)
@@ -20,7 +20,7 @@ function(gridstride_precompile name space)
   target_compile_definitions(${name} PRIVATE GRIDSTRIDE_SPACE=${space})
   target_include_directories(${name} PRIVATE ${include_directories})
   target_link_libraries(${name} PRIVATE Kokkos::kokkos)
-  gridstride_compile_options(${name})
+  gridstride_library_options(${name})
   target_sources(gridstride PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 

@@ -17,3 +17,9 @@ function(gridstride_compile_options target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${host}>" "$<$<COMPILE_LANGUAGE:CUDA>:${device}>")
 endfunction()
+
+# The same for a part of the library. Even a static one may end up inside a plug-in or a Python module.
+function(gridstride_library_options target)
+  gridstride_compile_options(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()

@@ -17,7 +17,7 @@ add_library(gridstride_core OBJECT
   src/tuned_plans.cpp
   src/workspace.cpp)
 target_include_directories(gridstride_core PUBLIC include)
-gridstride_compile_options(gridstride_core)
+gridstride_library_options(gridstride_core)
 
 # Header-only, and seen by one source, so that it reaches no application.
 find_package(nlohmann_json REQUIRED)

@@ -24,11 +24,11 @@ add_library(gridstride_native OBJECT
   src/weighted_distances.cu
   src/weighted_rows.cu)
 target_include_directories(gridstride_native PRIVATE include ../core/include)
-gridstride_compile_options(gridstride_native)
+gridstride_library_options(gridstride_native)
 
 # Hopper's tensor-core instructions exist for sm_90a alone, whatever the rest is built for. No other GPU launches them.
 add_library(gridstride_tensor OBJECT src/tensor/distances.cu src/tensor/filter.cu src/tensor/product.cu)
 set_target_properties(gridstride_tensor PROPERTIES CUDA_ARCHITECTURES OFF)
 target_compile_options(gridstride_tensor PRIVATE -gencode=arch=compute_90a,code=sm_90a)
 target_include_directories(gridstride_tensor PRIVATE include ../core/include)
-gridstride_compile_options(gridstride_tensor)
+gridstride_library_options(gridstride_tensor)

@@ -3,6 +3,7 @@ add_library(gridstride_core OBJECT
   src/arguments.cpp
   src/call_plans.cpp
   src/gram_plan.cpp
+  src/json.cpp
   src/lines_plan.cpp
   src/neighbours_plan.cpp
   src/pairs_plan.cpp
@@ -18,12 +19,6 @@ add_library(gridstride_core OBJECT
   src/workspace.cpp)
 target_include_directories(gridstride_core PUBLIC include)
 gridstride_library_options(gridstride_core)
-
-# Header-only, and seen by one source, so that it reaches no application.
-find_package(nlohmann_json REQUIRED)
-target_link_libraries(gridstride_core PRIVATE nlohmann_json::nlohmann_json)
-# Files are read once, and optimising the parser would treble the time to compile it.
-set_source_files_properties(src/plans_file.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Launch planning for any kernel. Of a CUDA toolkit it needs only headers, so a CPU build takes them where it finds one.
 set(toolkit_sources src/gpus.cpp src/occupancy.cpp src/toolkit.cpp)

@@ -1,5 +1,7 @@
 #include "cli/json.hpp"
 
+#include <gridstride/plan/knobs.hpp>
+
 #include "cli/report.hpp"
 
 namespace gridstride::program {
@@ -88,13 +90,7 @@ Json plan_json(const Plan& plan) {
   Json json;
   json["variant"] = to_string(plan.variant);
   json["strategy"] = to_string(plan.strategy);
-  json["blocks"] = plan.blocks;
-  json["threads"] = plan.threads;
-  json["items"] = plan.items;
-  json["lanes"] = plan.lanes;
-  json["splits"] = plan.splits;
-  json["tile_rows"] = plan.tile_rows;
-  json["tile_columns"] = plan.tile_columns;
+  for_each_knob(plan, [&](const char* name, Index value) { json[name] = value; });
   json["scratch_bytes"] = plan.scratch_bytes;
   return json;
 }

@@ -1,5 +1,7 @@
 #include "cli/parse.hpp"
 
+#include <gridstride/plan/knobs.hpp>
+
 #include <algorithm>
 #include <charconv>
 #include <limits>
@@ -31,27 +33,13 @@ Strategy parse_strategy(const std::string& text) {
   return Strategy(choose(text, "a plan's strategy", names));
 }
 
-template <auto Field>
-void set_count(Plan& plan, const std::string& key, const std::string& value) {
-  using Count = std::remove_reference_t<decltype(plan.*Field)>;
-  plan.*Field = Count(parse_count(value, "a plan's " + key, std::numeric_limits<Count>::max()));
-}
-
-void set_strategy(Plan& plan, const std::string&, const std::string& value) { plan.strategy = parse_strategy(value); }
-
 void set_field(Plan& plan, const std::string& key, const std::string& value) {
-  const std::vector<std::pair<std::string, decltype(&set_strategy)>> fields{
-      {"strategy", set_strategy},
-      {"blocks", set_count<&Plan::blocks>},
-      {"threads", set_count<&Plan::threads>},
-      {"items", set_count<&Plan::items>},
-      {"lanes", set_count<&Plan::lanes>},
-      {"splits", set_count<&Plan::splits>},
-      {"tile_rows", set_count<&Plan::tile_rows>},
-      {"tile_columns", set_count<&Plan::tile_columns>}};
-  std::vector<std::string> names(fields.size());
-  std::ranges::transform(fields, names.begin(), [](const auto& field) { return field.first; });
-  fields[choose(key, "a field of --plan", names)].second(plan, key, value);
+  std::vector<std::string> names{"strategy"};
+  for_each_knob(plan, [&](const char* name, Index) { names.emplace_back(name); });
+  if (choose(key, "a field of --plan", names) == 0) plan.strategy = parse_strategy(value);
+  for_each_knob(plan, [&]<class Count>(const char* name, Count& field) {
+    if (key == name) field = Count(parse_count(value, "a plan's " + key, std::numeric_limits<Count>::max()));
+  });
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include <gridstride/plan/plan.hpp>
+#include <gridstride/plan/knobs.hpp>
 
 #include <array>
 
@@ -31,16 +31,10 @@ std::string to_string(const Plan& plan) {
   std::string text = to_string(plan.variant);
   if (plan.strategy != Strategy::automatic) text.append(" ").append(to_string(plan.strategy));
   const auto append = [&](const char* name, auto value) {
-    if (value != 0) text += name + std::to_string(value);
+    if (value != 0) text.append(" ").append(name).append("=").append(std::to_string(value));
   };
-  append(" blocks=", plan.blocks);
-  append(" threads=", plan.threads);
-  append(" items=", plan.items);
-  append(" lanes=", plan.lanes);
-  append(" splits=", plan.splits);
-  append(" tile_rows=", plan.tile_rows);
-  append(" tile_columns=", plan.tile_columns);
-  append(" scratch_bytes=", plan.scratch_bytes);
+  for_each_knob(plan, append);
+  append("scratch_bytes", plan.scratch_bytes);
   return text;
 }
 

@@ -19,8 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t max_file_bytes = std::size_t{64} << 20;
-
 auto order_of(const PlanKey& key) { return std::tie(key.device, key.operation, key.type, key.shape, key.variant); }
 
 bool comes_before(const TunedPlan& entry, const PlanKey& key) { return order_of(entry.key) < order_of(key); }
@@ -50,7 +48,7 @@ std::string read_text(const std::string& path) {
   if (file.number() < 0) fail("load_plans", "read", path);
   std::string text;
   std::array<char, 16384> buffer{};
-  while (text.size() <= max_file_bytes) {
+  while (text.size() <= TunedPlans::max_json_bytes) {
     const auto count = ::read(file.number(), buffer.data(), buffer.size());
     if (count == 0) return text;
     if (count < 0 && errno != EINTR) fail("load_plans", "read", path);
@@ -81,6 +79,12 @@ fs::path target_of(const std::string& path) {
 }
 
 }  // namespace
+
+TunedPlans::TunedPlans(std::vector<TunedPlan> entries) {
+  // In this order each goes to the end, and moves no other.
+  std::ranges::stable_sort(entries, {}, [](const TunedPlan& entry) { return order_of(entry.key); });
+  for (TunedPlan& entry : entries) set(std::move(entry));
+}
 
 void TunedPlans::set(TunedPlan entry) {
   const auto place = std::lower_bound(entries_.begin(), entries_.end(), entry.key, comes_before);
@@ -130,9 +134,9 @@ void TunedPlans::merge_into(const std::string& path) const {
   if (folder.number() < 0) fail("save_plans", "write", path);
   ::flock(folder.number(), LOCK_EX);
   std::error_code ignored;
-  TunedPlans all = fs::exists(target, ignored) ? from_file(path) : TunedPlans();
-  for (const TunedPlan& entry : entries_) all.set(entry);
-  all.save(path);
+  std::vector<TunedPlan> all = (fs::exists(target, ignored) ? from_file(path) : TunedPlans()).entries_;
+  all.insert(all.end(), entries_.begin(), entries_.end());
+  TunedPlans(std::move(all)).save(path);
 }
 
 }  // namespace gridstride

@@ -74,6 +74,36 @@ TEST_F(PlansFile, NamesWhatIsDamaged) {
   EXPECT_THAT([&] { TunedPlans::from_file(folder); }, refuses_with("cannot read"));
 }
 
+TEST_F(PlansFile, RefusesWhatIsNotJson) {
+  for (const char* value :
+       {"01",           "1.",          ".5",      "+1",        "-",           "1e",          "0x1",
+        "NaN",          "tru",         "'a'",     "[1,]",      "[1 2]",       "{1: 2}",      R"({"a" 1})",
+        R"({"a": 1,})", "\"a\nb\"",    R"("\x")", R"("\u12")", R"("\u+123")", R"("\ud83d")", R"("\ud83d\u0041")",
+        R"("\ude00")",  "1 /* note */"}) {
+    const std::string text = stored_with("\"version\"", std::string("\"note\": ") + value + ", \"version\"");
+    EXPECT_THAT([&] { TunedPlans::from_json(text); }, refuses_with("the JSON is damaged: at line 3")) << value;
+  }
+  EXPECT_THAT([&] { TunedPlans::from_json(contents(stored_file()) + "{}"); }, refuses_with("text follows the end"));
+  EXPECT_THAT([&] { TunedPlans::from_json(std::string((64 << 20) + 1, ' ')); }, refuses_with("limit of 64 MiB"));
+}
+
+TEST_F(PlansFile, ReadsWhatOtherToolsMayWrite) {
+  const TunedPlans plans = TunedPlans::from_json(
+      "\xEF\xBB\xBF\r\n"
+      R"({"plans":[{"plan":{"threads":1,"thr\u0065ads":32},"shape":"","type":"\/\b\f\n\r\t\"\\","operation":"o",)"
+      R"("device":"\u0041\u00e9\u20AC\ud83d\ude00","tuned_ms":-25E-2}],"notes":[true,false,null,{"a":[]}],)"
+      R"("version":1.0,"format":"gridstride-plans"})");
+  const TunedPlan expected{{"A\u00e9\u20ac\U0001f600", "o", "/\b\f\n\r\t\"\\", ""}, {.threads = 32}, 0, -0.25};
+  EXPECT_EQ(plans.entries(), std::vector{expected});
+}
+
+TEST_F(PlansFile, KeepsAnyNameAndEveryDigit) {
+  std::string name = "\u00e9";
+  for (int code = 0; code < 128; ++code) name += static_cast<char>(code);
+  const TunedPlans plans({{{name, "o", "f32", "2^3"}, {.blocks = 2147483647}, 0.1 + 0.2, 1e-300}});
+  EXPECT_EQ(TunedPlans::from_json(plans.to_json()).entries(), plans.entries());
+}
+
 TEST_F(PlansFile, RefusesEveryTruncation) {
   const std::string whole = contents(stored_file());
   for (std::size_t size = 0; size < whole.rfind('}'); size += 7) {

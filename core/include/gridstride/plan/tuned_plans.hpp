@@ -18,6 +18,12 @@ struct TunedPlan {
 
 class TunedPlans {
  public:
+  static constexpr std::size_t max_json_bytes = std::size_t{64} << 20;
+
+  TunedPlans() = default;
+  /// Of entries with the same key, the last is kept.
+  explicit TunedPlans(std::vector<TunedPlan> entries);
+
   /// Both throw Error, naming what is damaged or which version is unknown.
   static TunedPlans from_json(std::string_view json);
   static TunedPlans from_file(const std::string& path);

@@ -13,7 +13,8 @@ void sort_by_key(const Queue& queue, detail::Workspace& workspace, const std::ui
                                                  queue.stream));
   };
   sort(nullptr);  // Only sets `bytes`.
-  sort(workspace.take<char>(static_cast<Index>(bytes)));
+  char* memory = workspace.take<char>(static_cast<Index>(bytes));
+  if (queue.launches) sort(memory);
 }
 
 }  // namespace gridstride::native

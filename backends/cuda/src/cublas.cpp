@@ -3,7 +3,9 @@
 
 #include <cublas_v2.h>
 
+#include <memory>
 #include <optional>
+#include <span>
 
 namespace gridstride::detail {
 namespace {
@@ -45,6 +47,7 @@ void check(const char* call, cublasStatus_t status) {
 cublasHandle_t handle_of(const Call<Kokkos::Cuda>& call) {
   std::shared_ptr<void>& kept = call.context.state().vendor_handle;
   if (!kept) {
+    call.workspace().refuse_capture("cuBLAS has yet to be started; run the call once before the capture");
     cublasHandle_t handle = nullptr;
     check(call.name, cublasCreate(&handle));
     const std::shared_ptr<void> owner(handle, cublasDestroy);
@@ -52,6 +55,15 @@ cublasHandle_t handle_of(const Call<Kokkos::Cuda>& call) {
     kept = owner;
   }
   return static_cast<cublasHandle_t>(kept.get());
+}
+
+/// Left to itself, cuBLAS adds an allocation to a captured graph for each call. The sizes are those it recommends.
+std::span<char> take_cublas_workspace(const Call<Kokkos::Cuda>& call) {
+  const std::size_t bytes = std::size_t{call.context.device().architecture >= 90 ? 32U : 4U} << 20;
+  constexpr std::size_t alignment = 256;
+  std::size_t room = bytes + alignment;
+  void* memory = call.workspace().take<char>(static_cast<Index>(room));
+  return {static_cast<char*>(std::align(alignment, bytes, memory, room)), bytes};
 }
 
 }  // namespace
@@ -77,7 +89,10 @@ bool multiply_by_cublas(const Call<Kokkos::Cuda>& call, ProductProblem<Dot, T> p
   }
   if (a.rows == 0 || b.rows == 0) return true;
 
-  const ForeignKernel kernel(call.context.execution_space(), call.name, "cublas");
+  const std::span<char> memory = take_cublas_workspace(call);
+  if (!call.launches()) return true;
+  const ForeignKernel kernel(call, "cublas");
+  check(call.name, cublasSetWorkspace(handle_of(call), memory.data(), memory.size()));
   // The default math mode keeps f32 off the TF32 tensor cores.
   constexpr cudaDataType type = std::same_as<T, float> ? CUDA_R_32F : CUDA_R_64F;
   constexpr cublasComputeType_t compute = std::same_as<T, float> ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;

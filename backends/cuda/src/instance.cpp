@@ -11,4 +11,15 @@ void prepare_instance(const Kokkos::Cuda& exec) {
   Kokkos::parallel_for("gridstride::prepare", policy.set_scratch_size(1, Kokkos::PerTeam(8)), IdleTeam{});
 }
 
+bool is_capturing(const Kokkos::Cuda& exec) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  return cudaStreamIsCapturing(exec.cuda_stream(), &status) == cudaSuccess && status != cudaStreamCaptureStatusNone;
+}
+
+bool can_reach(const Kokkos::Cuda& exec, const void* data) {
+  cudaPointerAttributes attributes{};
+  return exec.cuda_device_prop().pageableMemoryAccess != 0 ||
+         (cudaPointerGetAttributes(&attributes, data) == cudaSuccess && attributes.type != cudaMemoryTypeUnregistered);
+}
+
 }  // namespace gridstride::detail

@@ -41,17 +41,25 @@ class Context {
   using memory_space = typename Exec::memory_space;
 
   explicit Context(const Exec& exec = Exec()) : exec_(exec) {
-    detail::prepare_instance(exec);
+    if (detail::is_capturing(exec)) throw Error("Context", "it must be made before its stream's capture begins");
     using Bytes = Kokkos::View<char*, memory_space>;
     const auto allocate = [exec](std::size_t bytes) {
       auto view = std::make_shared<Bytes>(
           Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "gridstride::workspace"), bytes);
       return std::shared_ptr<void>(view, view->data());
     };
-    auto tickets = std::make_shared<Kokkos::View<unsigned*, memory_space>>(
-        Kokkos::view_alloc(exec, "gridstride::tickets"), detail::ticket_count + detail::flag_count);
-    state_ = std::make_unique<detail::ContextState>(
-        detail::ContextState{detail::describe_device(exec), detail::Workspace(allocate), tickets->data(), tickets});
+    using Words = Kokkos::View<unsigned*, memory_space>;
+    std::shared_ptr<Words> tickets;
+    try {
+      detail::prepare_instance(exec);
+      tickets = std::make_shared<Words>(Kokkos::view_alloc(exec, "gridstride::tickets"),
+                                        detail::ticket_count + detail::flag_count);
+    } catch (const std::exception& failure) {
+      throw Error("Context", failure.what());
+    }
+    state_ = std::make_unique<detail::ContextState>(detail::ContextState{
+        detail::describe_device(exec), detail::Workspace(allocate, [exec] { return detail::is_capturing(exec); }),
+        tickets->data(), tickets});
   }
 
   [[nodiscard]] const Exec& execution_space() const { return exec_; }
@@ -73,6 +81,36 @@ class Context {
 
   /// The memory that is held for reuse.
   [[nodiscard]] std::size_t workspace_bytes() const { return state_->workspace.bytes(); }
+
+  /// The bytes of workspace that the calls on this Context in `calls` need. They are checked and planned, but launch
+  /// nothing, allocate nothing and return meaningless values.
+  [[nodiscard]] std::size_t workspace_for(const std::function<void()>& calls) {
+    return state_->workspace.rehearse(calls);
+  }
+  /// True while `workspace_for` runs.
+  [[nodiscard]] bool is_rehearsing() const { return state_->workspace.rehearsing(); }
+  /// True while the instance's work is being captured in a graph.
+  [[nodiscard]] bool is_capturing() const { return detail::is_capturing(exec_); }
+
+  /// Allocates one block now, so that calls which need no more allocate nothing. Larger ones still grow the workspace.
+  void reserve_workspace(std::size_t bytes) { state_->workspace.reserve(bytes); }
+
+  /// From now on calls use `memory` alone, and throw Error if it is too small. It is a contiguous vector of any type,
+  /// and holds nothing of value between calls.
+  template <class View>
+  requires Kokkos::is_view_v<View> &&(View::rank() == 1) void use_workspace(const View& memory) {
+    static_assert(Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible &&
+                      !std::is_const_v<typename View::value_type>,
+                  "gridstride: the Context's execution space must be able to write to the workspace");
+    if (memory.extent(0) > 1 && memory.stride(0) != 1) {
+      throw Error("use_workspace", "memory has stride " + std::to_string(memory.stride(0)) + " but must have 1");
+    }
+    state_->workspace.supply(std::shared_ptr<void>(std::make_shared<View>(memory), memory.data()),
+                             memory.extent(0) * sizeof(typename View::value_type));
+  }
+
+  /// Gives all the workspace back. Graphs captured from this Context must not be launched afterwards.
+  void release_workspace() { state_->workspace.release(); }
 
   /// For the library's own use.
   [[nodiscard]] detail::ContextState& state() { return *state_; }

@@ -1,6 +1,7 @@
 // Covariance and correlation of the columns of a matrix whose rows are observations, at once or chunk by chunk.
 #pragma once
 
+#include <gridstride/elementwise.hpp>
 #include <gridstride/gram.hpp>
 
 namespace gridstride {
@@ -55,6 +56,7 @@ class Moments {
       throw Error("Moments", "columns is " + std::to_string(columns) + " but must be between 0 and " +
                                  std::to_string(max_columns));
     }
+    refuse_capture("Moments", context);
     try {
       values_ = Values(Kokkos::view_alloc(context.execution_space(), "gridstride::moments"), columns * (2 + columns));
     } catch (const std::exception&) {
@@ -79,8 +81,9 @@ class Moments {
     const auto matrix = detail::input_of(rows);
     const Index added = matrix.rows;
     detail::require_shape("Moments::add", detail::argument("rows", rows), {added, columns_}, {});
+    refuse_capture("Moments::add", context);
     detail::run<Exec>({"Moments::add", context, plan}, detail::AddRowsProblem<ValueOf<V>>{data(), matrix});
-    count_ += matrix.rows;
+    if (!context.is_rehearsing()) count_ += matrix.rows;
   }
 
   /// Adds the rows that `other` has seen. Work on it through another Context must have been fenced.
@@ -89,9 +92,28 @@ class Moments {
       throw Error("Moments::merge",
                   "other has " + std::to_string(other.columns_) + " columns but must have " + std::to_string(columns_));
     }
+    refuse_capture("Moments::merge", context);
     detail::run<Exec>({"Moments::merge", context, {}}, detail::MergeMomentsProblem{data(), other.data()});
-    count_ += other.count_;
+    if (!context.is_rehearsing()) count_ += other.count_;
   }
+
+  /// With `count()`, the whole state, for a checkpoint or a message: each column's mean as the sum of a high and a low
+  /// part, then the scatter matrix. It means nothing while the count is 0.
+  [[nodiscard]] Kokkos::View<const double*, typename Exec::memory_space> sums() const { return values_; }
+
+  /// Takes the state that `count()` and `sums()` gave.
+  template <VectorFor<Exec> Sums>
+  requires Holding<Sums, 1, double>
+  void restore(Context<Exec>& context, Index count, const Sums& sums) {
+    detail::require_shape("Moments::restore", detail::argument("sums", sums), {columns_ * (2 + columns_)}, {});
+    if (count < 0) throw Error("Moments::restore", "count is " + std::to_string(count) + " but must be at least 0");
+    refuse_capture("Moments::restore", context);
+    gridstride::copy(context, sums, values_);
+    if (!context.is_rehearsing()) count_ = count;
+  }
+
+  /// Forgets all rows.
+  void clear() { count_ = 0; }
 
   template <OutputFor<Exec> Out>
   requires Real<ValueOf<Out>> &&(Out::rank() == 1) void mean(Context<Exec>& context, const Out& out) const {
@@ -121,6 +143,11 @@ class Moments {
   using Values = Kokkos::View<double*, typename Exec::memory_space>;
   static constexpr Index max_columns = Index{1} << 20;
 
+  static void refuse_capture(const char* name, Context<Exec>& context) {
+    const detail::Workspace::Scope scope(context.state().workspace, name);
+    context.state().workspace.refuse_capture("the count of rows is kept on the host");
+  }
+
   [[nodiscard]] detail::MomentsData data() const {
     return {count_, columns_, reinterpret_cast<detail::PreciseMean*>(values_.data()), values_.data() + 2 * columns_};
   }
@@ -134,6 +161,7 @@ class Moments {
       detail::require_shape(name, result, {columns_, columns_}, {});
     }
     detail::require_apart(name, result, {});
+    refuse_capture(name, context);
     detail::read_moments<Exec>({name, context, {}}, data(), statistic, ddof, out);
   }
 

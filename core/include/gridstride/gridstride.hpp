@@ -15,3 +15,4 @@
 #include <gridstride/rows.hpp>
 #include <gridstride/segments.hpp>
 #include <gridstride/shortest_paths.hpp>
+#include <gridstride/wrap.hpp>

@@ -77,7 +77,7 @@ struct ScaledOperands {
 ScaledOperands split_operands(const TensorLaunch& launch, const MeasuredRows& a, const MeasuredRows& b, bool same) {
   const Index words = 2 + a.rows.rows + b.rows.rows;
   auto* counts = launch.workspace.take<Count64>(words);
-  check(launch.queue, cudaMemsetAsync(counts, 0, words * sizeof(Count64), launch.queue.stream));
+  clear(launch.queue, counts, words * sizeof(Count64));
   const HalfRows left = round_operand<2>(launch, ScaledSource{a, counts + 2, counts}, false);
   const HalfRows right =
       same ? left : round_operand<2>(launch, ScaledSource{b, counts + 2 + a.rows.rows, counts + 1}, false);

@@ -1,4 +1,7 @@
 // Device memory that calls borrow, kept between calls so that the steady state never allocates.
+//
+// Requests form a stack. They are cut from one block while they fit in it. Past its end, a call's n-th request lands
+// in slot n, which grows on demand.
 #pragma once
 
 #include <gridstride/base/config.hpp>
@@ -13,22 +16,23 @@ class Workspace {
  public:
   /// Returns memory aligned to a cache line at least, or throws.
   using Allocate = std::function<std::shared_ptr<void>(std::size_t bytes)>;
+  /// Whether work is being recorded in a graph.
+  using IsCapturing = std::function<bool()>;
 
-  explicit Workspace(Allocate allocate) : allocate_(std::move(allocate)) {}
+  Workspace(Allocate allocate, IsCapturing is_capturing);
 
   /// Hands back, when it ends, all that was taken during its life. Work is ordered, so the next user may have it.
   class Scope {
    public:
-    Scope(Workspace& workspace, const char* call) : workspace_(workspace), taken_(workspace.taken_) {
-      if (taken_ == 0) workspace.call_ = call;
-    }
-    ~Scope() { workspace_.taken_ = taken_; }
+    Scope(Workspace& workspace, const char* call);
+    ~Scope();
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
 
    private:
     Workspace& workspace_;
     std::size_t taken_;
+    std::size_t depth_;
   };
 
   /// Uninitialised room for `count` values. Throws Error when memory is exhausted.
@@ -38,18 +42,44 @@ class Workspace {
   }
 
   [[nodiscard]] std::size_t bytes() const;
+  void reserve(std::size_t bytes);
+  void supply(std::shared_ptr<void> memory, std::size_t bytes);
+  void release();
+
+  /// Runs `calls` as a rehearsal, and returns the size of a block that holds all that they take.
+  std::size_t rehearse(const std::function<void()>& calls);
+  /// In a rehearsal no memory stands behind what is taken, so nothing may be launched.
+  [[nodiscard]] bool rehearsing() const { return rehearsing_; }
+
+  /// Whether the call in progress is being recorded in a graph.
+  [[nodiscard]] bool capturing() const { return capturing_; }
+  /// Throws Error if it is.
+  void refuse_capture(const char* because) const;
 
  private:
-  struct Slot {
+  struct Piece {
     std::shared_ptr<void> memory;
     std::size_t bytes = 0;
+    bool in_graph = false;
   };
 
   void* take_bytes(Index count, std::size_t size);
+  void grow(Piece& piece, std::size_t bytes);
+  void drop(Piece& piece);
+  void drop_all();
 
   Allocate allocate_;
-  std::vector<Slot> slots_;  // A call's n-th request always lands in slot n.
-  std::size_t taken_ = 0;
+  IsCapturing is_capturing_;
+  Piece block_;
+  std::vector<Piece> slots_;
+  std::vector<Piece> kept_for_graphs_;  // Outgrown, but a graph may still be replayed on them.
+  std::size_t taken_ = 0;               // Requests on the stack.
+  std::size_t depth_ = 0;               // Their bytes.
+  std::size_t deepest_ = 0;
+  int scopes_ = 0;
+  bool supplied_ = false;
+  bool rehearsing_ = false;
+  bool capturing_ = false;
   const char* call_ = "";
 };
 

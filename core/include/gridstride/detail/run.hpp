@@ -19,6 +19,8 @@ struct Call {
   const Plan& plan;
 
   [[nodiscard]] Workspace& workspace() const { return context.state().workspace; }
+  /// False while the call is only being planned, for `Context::workspace_for`.
+  [[nodiscard]] bool launches() const { return !workspace().rehearsing(); }
 
   /// For a part of the work, which the caller's launch shape is not meant for.
   [[nodiscard]] Call with(const Plan& other) const { return {name, context, other}; }
@@ -79,9 +81,11 @@ Plan run(const Call<Exec>& call, const Problem& problem) {
 
 /// Copies one value from the Context's memory to the host, and waits for it.
 template <class Exec, class T>
-T fetch(const Context<Exec>& context, const T* value) {
+T fetch(Context<Exec>& context, const T* value) {
   using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
   T result{};
+  if (context.is_rehearsing()) return result;
+  context.state().workspace.refuse_capture("it waits for its result");
   const Kokkos::View<char*, Kokkos::HostSpace, Unmanaged> to(reinterpret_cast<char*>(&result), sizeof(T));
   const Kokkos::View<const char*, typename Exec::memory_space, Unmanaged> from(reinterpret_cast<const char*>(value),
                                                                                sizeof(T));

@@ -1,10 +1,13 @@
 // Launches a kernel over a Kokkos team policy: the league is the grid and a team is a block.
 #pragma once
 
+#include <gridstride/backends/device.hpp>
 #include <gridstride/base/error.hpp>
 #include <gridstride/thread/team.hpp>
 
 #include <Kokkos_Core.hpp>
+
+#include <mutex>
 
 namespace gridstride::detail {
 
@@ -69,6 +72,16 @@ std::size_t launch_teams(const Exec& exec, const char* label, Index blocks, int 
   }
   if (scratch > 0) policy.set_scratch_size(+scratch_level<Tuning>, Kokkos::PerTeam(scratch + room_to_align));
   policy.set_chunk_size(std::is_same_v<typename Kernel::Order::type, Kokkos::Dynamic> ? 1 : policy.chunk_size());
+  constexpr std::size_t largest_argument = 3584;  // 4 KiB, less what Kokkos adds.
+  if (sizeof(Kernel) > largest_argument && is_capturing(exec)) {
+    // Kokkos would copy it from this stack frame, which is gone when the graph is replayed.
+    throw Error(label + sizeof "gridstride::" - 1, "a functor of " + std::to_string(sizeof(Kernel)) +
+                                                       " bytes cannot be captured in a graph; the limit is " +
+                                                       std::to_string(largest_argument));
+  }
+  // On a GPU, Kokkos fills a static table of each kernel's attributes without a lock.
+  static std::mutex attributes;
+  const auto lock = Tuning::Walk::gpu ? std::unique_lock(attributes) : std::unique_lock<std::mutex>();
   // Without the hint, a large functor goes through constant memory, which makes the host wait.
   Kokkos::parallel_for(label,
                        Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),

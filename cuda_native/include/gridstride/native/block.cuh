@@ -1,7 +1,6 @@
 // A CUDA block as a Team, and what all the native kernels need to launch and to finish.
 #pragma once
 
-#include <gridstride/base/error.hpp>
 #include <gridstride/native/launch.hpp>
 #include <gridstride/thread/team.hpp>
 
@@ -42,14 +41,10 @@ __device__ __forceinline__ bool arrives_last(unsigned* ticket, unsigned arrivals
   return last;
 }
 
-inline void check(const Queue& queue, cudaError_t status) {
-  if (status != cudaSuccess)
-    throw Error(queue.call, std::string("CUDA refused a launch: ") + cudaGetErrorString(status));
-}
-
 template <class... Parameters>
 void start(const Queue& queue, void (*kernel)(Parameters...), Index blocks, int threads, std::size_t shared_bytes,
            const std::type_identity_t<Parameters>&... arguments) {
+  if (!queue.launches) return;
   constexpr std::size_t granted_unasked = 48 << 10;
   if (shared_bytes > granted_unasked) {
     // Always the most there is: the setting is shared with launches on other host threads.

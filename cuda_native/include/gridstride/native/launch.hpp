@@ -1,6 +1,7 @@
 // The entry to the hand-written CUDA kernels: a planned job, on raw pointers, and a stream.
 #pragma once
 
+#include <gridstride/base/error.hpp>
 #include <gridstride/ops/precompiled.hpp>
 #include <gridstride/plan/plan.hpp>
 
@@ -14,7 +15,17 @@ struct Queue {
   unsigned* tickets;  // Zeroed device words, which kernels leave zeroed.
   int ticket_count;
   std::size_t shared_bytes;  // The most that a block can have.
+  bool launches = true;      // False while a call is only being planned: nothing may be enqueued.
 };
+
+inline void check(const Queue& queue, cudaError_t status) {
+  if (status != cudaSuccess)
+    throw Error(queue.call, std::string("CUDA refused a launch: ") + cudaGetErrorString(status));
+}
+
+inline void clear(const Queue& queue, void* memory, std::size_t bytes) {
+  if (queue.launches) check(queue, cudaMemsetAsync(memory, 0, bytes, queue.stream));
+}
 
 /// The compute capability, such as 90, that the kernels for the current device were compiled for.
 int compiled_architecture(const Queue& queue);

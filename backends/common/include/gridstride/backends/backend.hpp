@@ -26,11 +26,16 @@ Request request_of(const Call<Exec>& call) {
 }
 
 template <class Exec, class Job>
+void launch_on_teams(const Call<Exec>& call, const Job& job, Plan& plan) {
+  if (call.launches()) launch_portable<Tuning<Exec>>(call.context.execution_space(), job, plan);
+}
+
+template <class Exec, class Job>
 void launch(const Call<Exec>& call, const Job& job, Plan& plan) {
   if constexpr (HasNative<Exec>) {
     if (plan.variant == Variant::native) return launch_native(call, job, plan);
   }
-  launch_portable<Tuning<Exec>>(call.context.execution_space(), job, plan);
+  launch_on_teams(call, job, plan);
 }
 
 }  // namespace gridstride::detail

@@ -18,6 +18,16 @@ template <class Exec>
 void prepare_instance(const Exec& /*exec*/) {}
 
 template <class Exec>
+bool is_capturing(const Exec& /*exec*/) {
+  return false;
+}
+
+template <class Exec>
+bool can_reach(const Exec& /*exec*/, const void* /*data*/) {
+  return true;
+}
+
+template <class Exec>
 Device describe_device(const Exec& exec) {
   const int threads = exec.concurrency();
   if constexpr (runs_on_host<Exec>) {

@@ -49,8 +49,7 @@ void for_each_index(const Call<Exec>& call, Index count, const F& f, int items =
   if (count == 0) return;
   Plan plan = plan_stream(request_of(call.with({.items = items})), {1, count, 1, false, false});
   const ForEachProblem<F, Counter> problem{{1, 1, count, false}, f, tuple_of(Counter{{0, 0, 1}})};
-  launch_portable<Tuning<Exec>>(call.context.execution_space(),
-                                StreamJob<ForEachProblem<F, Counter>>{problem, line_tiling(plan, 1, count)}, plan);
+  launch_on_teams(call, StreamJob<ForEachProblem<F, Counter>>{problem, line_tiling(plan, 1, count)}, plan);
 }
 
 /// The least of f(0), ..., f(count - 1), for the calls that check device data. Waits.
@@ -59,7 +58,7 @@ Index least_over_indices(const Call<Exec>& call, Index count, const F& f) {
   auto* least = call.workspace().template take<Index>(1);
   run(call, ReduceProblem<F, Min, Counter>{
                 {1, 1, count, false}, {Fold<Min, Index>({}), f}, {}, tuple_of(Counter{{0, 0, 1}}), least});
-  return fetch(call.context, least);
+  return call.launches() ? fetch(call.context, least) : highest<Index>;
 }
 
 /// out = f(in...) over matrices, as a step of a larger call.

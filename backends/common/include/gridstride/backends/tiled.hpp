@@ -24,10 +24,15 @@ PairsShape shape_of_pairs(const Problem& problem) {
   return shape;
 }
 
-template <class Op, class T>
-Watch<T> watch_for([[maybe_unused]] ContextState& state) {
+template <class Op, class T, class Exec>
+Watch<T> watch_for([[maybe_unused]] const Call<Exec>& call) {
   if constexpr (HasUsual<Op, T>) {
     static_assert(seen_kinds <= flag_count);
+    ContextState& state = call.context.state();
+    if constexpr (HasNative<Exec>) {
+      // Every replay of a graph has the same stamp, and must not find the flags that the last one raised.
+      if (call.workspace().capturing()) clear(call, state.tickets + ticket_count, flag_count * sizeof(unsigned));
+    }
     return {state.tickets + ticket_count, ++state.stamp, Op::template usual<T>()};
   } else {
     return {};
@@ -49,7 +54,7 @@ TiledJob<Problem, Tile> tiled_job(const Call<Exec>& call, const Problem& problem
           tiling,
           {{problem.a, {take_panels(a_count, Tile::a_width), a_count, tiling.depth}, tiling.steps, problem.a_frames},
            {problem.b, {take_panels(b_count, Tile::width), b_count, tiling.depth}, tiling.steps, problem.b_frames},
-           watch_for<typename Problem::Operation, T>(call.context.state()),
+           watch_for<typename Problem::Operation, T>(call),
            problem.gate},
           persistent ? call.workspace().template take<T>(std::min(plan.blocks, tiling.units) * tiling.rows *
                                                          totals_pitch<Tile>(tiling.columns))
@@ -77,7 +82,7 @@ void with_tiled_job(const Call<Exec>& call, const Problem& problem, Plan& plan, 
   }
   using Tile = typename Tuning<Exec>::template Tile<typename Problem::Element>;
   auto job = tiled_job<Tile>(call, problem, !runs_on_host<Exec>, plan);
-  use(job, [&] { launch_portable<Tuning<Exec>>(call.context.execution_space(), job, plan); });
+  use(job, [&] { launch_on_teams(call, job, plan); });
 }
 
 template <class Exec, class Problem>

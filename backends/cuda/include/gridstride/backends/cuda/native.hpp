@@ -9,11 +9,12 @@ namespace gridstride::detail {
 /// Shows work that Kokkos did not launch to Kokkos Tools as a kernel, for as long as it lives.
 class ForeignKernel {
  public:
-  ForeignKernel(const Kokkos::Cuda& exec, const char* call, const char* variant)
-      : watched_(Kokkos::Tools::profileLibraryLoaded()) {
+  ForeignKernel(const Call<Kokkos::Cuda>& call, const char* variant)
+      : watched_(call.launches() && Kokkos::Tools::profileLibraryLoaded()) {
+    const Kokkos::Cuda& exec = call.context.execution_space();
     cudaSetDevice(exec.cuda_device());
     if (!watched_) return;
-    Kokkos::Tools::beginParallelFor(std::string("gridstride::") + call + "::" + variant,
+    Kokkos::Tools::beginParallelFor(std::string("gridstride::") + call.name + "::" + variant,
                                     Kokkos::Tools::Experimental::device_id(exec), &id_);
   }
   ~ForeignKernel() {
@@ -28,8 +29,13 @@ class ForeignKernel {
 };
 
 inline native::Queue queue_of(const Call<Kokkos::Cuda>& call) {
-  return {call.name, call.context.execution_space().cuda_stream(), call.context.state().tickets, ticket_count,
-          call.context.device().shared_bytes};
+  return {call.name,    call.context.execution_space().cuda_stream(), call.context.state().tickets,
+          ticket_count, call.context.device().shared_bytes,           call.launches()};
+}
+
+inline void clear(const Call<Kokkos::Cuda>& call, void* memory, std::size_t bytes) {
+  cudaSetDevice(call.context.execution_space().cuda_device());
+  native::clear(queue_of(call), memory, bytes);
 }
 
 /// It is less than the device's where the driver translates a build for an older one.
@@ -44,7 +50,7 @@ inline int native_architecture(const Call<Kokkos::Cuda>& call) {
 
 template <class Job>
 void launch_native(const Call<Kokkos::Cuda>& call, const Job& job, Plan& plan) {
-  const ForeignKernel kernel(call.context.execution_space(), call.name, "native");
+  const ForeignKernel kernel(call, "native");
   native::launch(queue_of(call), job, plan);
 }
 

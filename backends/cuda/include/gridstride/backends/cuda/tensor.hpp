@@ -12,7 +12,7 @@ namespace gridstride::detail {
 /// Calls f(launch) under a label for Kokkos Tools.
 template <class F>
 auto on_tensor_cores(const Call<Kokkos::Cuda>& call, const F& f) {
-  const ForeignKernel kernel(call.context.execution_space(), call.name, "tensor");
+  const ForeignKernel kernel(call, "tensor");
   const native::Queue queue = queue_of(call);
   return f(native::TensorLaunch{queue, call.workspace(), call.context.device().multiprocessors, call.plan.blocks});
 }
@@ -22,12 +22,7 @@ inline Gate shut_gate(const Call<Kokkos::Cuda>& call, Index rows = 0, Index colu
   const Index across = ceil_div(columns, Gate::span);
   const Index marks = ceil_div(rows, Gate::span) * across;
   int* words = call.workspace().take<int>(marks + 1);
-  cudaSetDevice(call.context.execution_space().cuda_device());
-  if (const cudaError_t status =
-          cudaMemsetAsync(words, 0, (marks + 1) * sizeof(int), call.context.execution_space().cuda_stream());
-      status != cudaSuccess) {
-    throw Error(call.name, std::string("CUDA refused a launch: ") + cudaGetErrorString(status));
-  }
+  clear(call, words, (marks + 1) * sizeof(int));
   return {words, marks == 0 ? nullptr : words + 1, across, 1};
 }
 

@@ -1,6 +1,6 @@
 # Gives one of gridstride's own targets the project's flags. They are private: none reaches an application.
 function(gridstride_compile_options target)
-  set(host -Wall -Wextra -ffp-contract=fast -fno-math-errno -fno-trapping-math)
+  set(host -Wall -Wextra ${ARGN} -ffp-contract=fast -fno-math-errno -fno-trapping-math)
   if(GRIDSTRIDE_CPU_ARCH)
     list(APPEND host -march=${GRIDSTRIDE_CPU_ARCH})
   endif()
@@ -10,6 +10,13 @@ function(gridstride_compile_options target)
   endif()
   # CMake before 3.25.2 does not know that nvcc has C++20.
   set(device -std=c++20 -Xcompiler=-Wall,-Wextra)
+  if(Kokkos_COMPILE_LANGUAGE STREQUAL CUDA)
+    # The CPU's kernels are then CUDA sources too.
+    list(JOIN host "," for_host)
+    set(device -Xcompiler=${for_host})
+    set_target_properties(${target} PROPERTIES CUDA_STANDARD 20)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL gridstride_follow_kokkos_language ${target})")
+  endif()
   if(GRIDSTRIDE_WERROR)
     list(APPEND host -Werror)
     list(APPEND device -Werror=all-warnings)
@@ -18,8 +25,21 @@ function(gridstride_compile_options target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${host}>" "$<$<COMPILE_LANGUAGE:CUDA>:${device}>")
 endfunction()
 
-# The same for a part of the library. Even a static one may end up inside a plug-in or a Python module.
+# The same for a part of the library.
 function(gridstride_library_options target)
-  gridstride_compile_options(${target})
+  # The error bounds and the rules for NaN must outlast the flags that an application sets for its whole build.
+  gridstride_compile_options(${target} -fno-fast-math)
+  # Even a static library may end up inside a plug-in or a Python module.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+# Does for a Kokkos with CUDA as a CMake language what Kokkos's launcher does for others: a target that links it goes to
+# nvcc. It runs at the end of the target's folder, when its sources and libraries are known.
+function(gridstride_follow_kokkos_language target)
+  get_target_property(libraries ${target} LINK_LIBRARIES)
+  if(libraries MATCHES "Kokkos::|gridstride::")
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    set_property(SOURCE ${sources} PROPERTY LANGUAGE CUDA)
+  endif()
 endfunction()

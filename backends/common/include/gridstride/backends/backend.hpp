@@ -25,12 +25,14 @@ Request request_of(const Call<Exec>& call) {
   return {call.name, call.context.device(), call.plan};
 }
 
-template <class Exec, class Job>
+// The table is part of the launchers' symbols, so that a job meets the kernel of the file that planned it.
+
+template <class Exec, class Job, class = Tuning<Exec>>
 void launch_on_teams(const Call<Exec>& call, const Job& job, Plan& plan) {
   if (call.launches()) launch_portable<Tuning<Exec>>(call.context.execution_space(), job, plan);
 }
 
-template <class Exec, class Job>
+template <class Exec, class Job, class = Tuning<Exec>>
 void launch(const Call<Exec>& call, const Job& job, Plan& plan) {
   if constexpr (HasNative<Exec>) {
     if (plan.variant == Variant::native) return launch_native(call, job, plan);

@@ -44,7 +44,7 @@ Plan dispatch(const Call<Exec>& call, const ForEachProblem<Types...>& problem) {
 }
 
 /// Calls f(0), ..., f(count - 1), as a small step of a larger call.
-template <class Exec, class F>
+template <class Exec, class F, class = Tuning<Exec>>
 void for_each_index(const Call<Exec>& call, Index count, const F& f, int items = 0) {
   if (count == 0) return;
   Plan plan = plan_stream(request_of(call.with({.items = items})), {1, count, 1, false, false});

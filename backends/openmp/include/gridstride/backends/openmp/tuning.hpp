@@ -7,8 +7,9 @@
 
 namespace gridstride::detail {
 
-/// The instruction set is a template argument, so files built for different ones share no kernel.
-template <int VectorBytes, int Registers>
+/// The linker keeps one copy of each kernel, whatever flags its file had. With these as template arguments, files built
+/// for different instruction sets share none, and an application's flags never reach the library's own.
+template <int VectorBytes, int Registers, bool Precompiled>
 struct CpuTuningFor {
   using Walk = CpuWalk;
   static constexpr int warp = 1;
@@ -41,14 +42,20 @@ struct CpuTuningFor {
   };
 };
 
-#if defined(__AVX512F__)
-using CpuTuning = CpuTuningFor<64, 32>;
-#elif defined(__AVX__)
-using CpuTuning = CpuTuningFor<32, 16>;
-#elif defined(__aarch64__)
-using CpuTuning = CpuTuningFor<16, 32>;
+#if defined(GRIDSTRIDE_SPACE)
+#define GRIDSTRIDE_IN_LIBRARY true
 #else
-using CpuTuning = CpuTuningFor<16, 16>;
+#define GRIDSTRIDE_IN_LIBRARY false
+#endif
+
+#if defined(__AVX512F__)
+using CpuTuning = CpuTuningFor<64, 32, GRIDSTRIDE_IN_LIBRARY>;
+#elif defined(__AVX__)
+using CpuTuning = CpuTuningFor<32, 16, GRIDSTRIDE_IN_LIBRARY>;
+#elif defined(__aarch64__)
+using CpuTuning = CpuTuningFor<16, 32, GRIDSTRIDE_IN_LIBRARY>;
+#else
+using CpuTuning = CpuTuningFor<16, 16, GRIDSTRIDE_IN_LIBRARY>;
 #endif
 
 }  // namespace gridstride::detail

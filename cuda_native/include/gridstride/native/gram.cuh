@@ -63,51 +63,11 @@ class WarpSums {
     diagonal_ = unit.diagonal;
   }
 
-  /// Adds `count` rows of a stage. `Plain` ones are whole steps, neither centred nor weighted.
-  template <bool Plain, Cover Shape = Cover::needed>
+  /// Adds `count` rows of a stage, by the leanest loop that covers the tile.
   __device__ __forceinline__ void add(const T* a, const T* b, const T* weights, const double* centres, int count) {
-    const int step = 4 * job_.tiling.fold;
-    a += (group_ * step + row_) * job_.a.row_pitch + (top_ + column_) * job_.a.column_pitch;
-    b += (group_ * step + row_) * job_.b.row_pitch + (left_ + column_) * job_.b.column_pitch;
-    constexpr bool fixed = Shape != Cover::needed;
-    constexpr int steps_at_once = !Plain ? 1 : Tile::panel <= 16 ? 4 : fixed ? 2 : 1;
-#pragma unroll steps_at_once
-    for (int first = group_ * step; first < count; first += Tile::groups * step) {
-      const bool present = Plain || first + row_ < count;
-      const auto fragment = [&](const T* values, int pitch, int offset, const double* centre) {
-        const double value = values[offset * pitch];
-        return Plain ? value : present ? value - centre[offset] : 0.0;
-      };
-      double right[b_count] = {};
-      GRIDSTRIDE_UNROLL
-      for (int j = 0; j < b_count; ++j) {
-        if (fixed || (j == 0 && Tile::warp_columns == 1) || column_of(j) < columns_) {
-          right[j] = fragment(b, job_.b.column_pitch, column_of(j) - left_, centres + Tile::panel + left_ + column_);
-        }
-      }
-      const double weight = Plain || weights == nullptr || !present ? 1.0 : weights[first + row_];
-      GRIDSTRIDE_UNROLL
-      for (int i = 0; i < a_count; ++i) {
-        if (!fixed && !(i == 0 && Tile::warp_rows == 1) && row_of(i) >= rows_) break;
-        double halves[2] = {};
-        GRIDSTRIDE_UNROLL
-        for (int half = 0; half < (Tile::panel == 8 ? 1 : 2); ++half) {
-          if constexpr (Tile::symmetric) {
-            halves[half] = right[2 * i + half];
-          } else if (fixed || half == 0 || row_of(i) + 8 < rows_) {
-            halves[half] = fragment(a, job_.a.column_pitch, row_of(i) - top_ + 8 * half, centres + top_ + column_);
-          }
-          if constexpr (!Plain) halves[half] *= weight;
-        }
-        GRIDSTRIDE_UNROLL
-        for (int j = 0; j < b_count; ++j) {
-          const bool above = Shape == Cover::all || (j + 1) * Tile::warp_columns > 2 * i * Tile::warp_rows;
-          if (fixed ? above : needed(i, j)) multiply_fragments(sums_[i][j], halves[0], halves[1], right[j]);
-        }
-      }
-      a += Tile::groups * step * job_.a.row_pitch;
-      b += Tile::groups * step * job_.b.row_pitch;
-    }
+    if (count < job_.depth) return add_steps<false>(a, b, weights, centres, count);
+    if (weights == nullptr && job_.operands.centre == nullptr) return add_stage<true>(a, b, weights, centres);
+    add_stage<false>(a, b, weights, centres);
   }
 
   /// The groups add their sums to the partial result one after another. The whole block calls it.
@@ -132,10 +92,75 @@ class WarpSums {
 
  private:
   static constexpr int a_count = ceil_div(Tile::panel, 16 * Tile::warp_rows);
-  static constexpr int b_count = Tile::panel / (8 * Tile::warp_columns);
+  static constexpr int b_count = Tile::panel / Tile::column_step;
+
+  /// Finds the fixed pattern that is `Across` fragments of a warp wide, or narrower.
+  template <bool Plain, int Across = b_count>
+  __device__ __forceinline__ void add_stage(const T* a, const T* b, const T* weights, const double* centres) {
+    // A symmetric tile is chosen only for results over half its width.
+    if constexpr (Across > (Tile::symmetric ? b_count / 2 + 1 : 1)) {
+      if (columns_ <= (Across - 1) * Tile::column_step) return add_stage<Plain, Across - 1>(a, b, weights, centres);
+    }
+    if (Tile::symmetric || (Tile::warp_rows > 1 && diagonal_)) {
+      add_steps<Plain, Cover::upper, Across>(a, b, weights, centres, job_.depth);
+    } else if (Tile::nearly_fills(rows_)) {
+      add_steps<Plain, Cover::all, Across>(a, b, weights, centres, job_.depth);
+    } else {
+      add_steps<Plain>(a, b, weights, centres, job_.depth);
+    }
+  }
+
+  /// `Plain` rows are neither centred nor weighted. They, and those of a fixed pattern, make whole steps.
+  template <bool Plain, Cover Shape = Cover::needed, int Across = b_count>
+  __device__ __forceinline__ void add_steps(const T* a, const T* b, const T* weights, const double* centres,
+                                            int count) {
+    const int step = 4 * job_.tiling.fold;
+    a += (group_ * step + row_) * job_.a.row_pitch + (top_ + column_) * job_.a.column_pitch;
+    b += (group_ * step + row_) * job_.b.row_pitch + (left_ + column_) * job_.b.column_pitch;
+    constexpr bool fixed = Shape != Cover::needed;
+    constexpr int steps_at_once = !Plain ? 1 : Tile::panel <= 16 ? 4 : fixed ? 2 : 1;
+    constexpr int down = Shape == Cover::upper ? ceil_div(Across * Tile::column_step, 16 * Tile::warp_rows) : a_count;
+#pragma unroll steps_at_once
+    for (int first = group_ * step; first < count; first += Tile::groups * step) {
+      const bool present = Plain || fixed || first + row_ < count;
+      const auto fragment = [&](const T* values, int pitch, int offset, const double* centre) {
+        const double value = values[offset * pitch];
+        return Plain ? value : present ? value - centre[offset] : 0.0;
+      };
+      double right[b_count] = {};
+      GRIDSTRIDE_UNROLL
+      for (int j = 0; j < Across; ++j) {
+        if (fixed || (j == 0 && Tile::warp_columns == 1) || column_of(j) < columns_) {
+          right[j] = fragment(b, job_.b.column_pitch, column_of(j) - left_, centres + Tile::panel + left_ + column_);
+        }
+      }
+      const double weight = Plain || weights == nullptr || !present ? 1.0 : weights[first + row_];
+      GRIDSTRIDE_UNROLL
+      for (int i = 0; i < down; ++i) {
+        if (!fixed && !(i == 0 && Tile::warp_rows == 1) && row_of(i) >= rows_) break;
+        double halves[2] = {};
+        GRIDSTRIDE_UNROLL
+        for (int half = 0; half < (Tile::panel == 8 ? 1 : 2); ++half) {
+          if constexpr (Tile::symmetric) {
+            halves[half] = right[2 * i + half];
+          } else if (fixed || half == 0 || row_of(i) + 8 < rows_) {
+            halves[half] = fragment(a, job_.a.column_pitch, row_of(i) - top_ + 8 * half, centres + top_ + column_);
+          }
+          if constexpr (!Plain) halves[half] *= weight;
+        }
+        GRIDSTRIDE_UNROLL
+        for (int j = 0; j < Across; ++j) {
+          const bool above = Shape == Cover::all || (j + 1) * Tile::warp_columns > 2 * i * Tile::warp_rows;
+          if (fixed ? above : needed(i, j)) multiply_fragments(sums_[i][j], halves[0], halves[1], right[j]);
+        }
+      }
+      a += Tile::groups * step * job_.a.row_pitch;
+      b += Tile::groups * step * job_.b.row_pitch;
+    }
+  }
 
   __device__ int row_of(int i) const { return top_ + i * 16 * Tile::warp_rows; }
-  __device__ int column_of(int j) const { return left_ + j * 8 * Tile::warp_columns; }
+  __device__ int column_of(int j) const { return left_ + j * Tile::column_step; }
   __device__ bool needed(int i, int j) const {
     const bool inside = (j == 0 && Tile::warp_columns == 1) || column_of(j) < columns_;
     return inside && (Tile::symmetric ? j >= 2 * i : Tile::warp_rows == 1 || !diagonal_ || column_of(j) >= row_of(i));
@@ -149,6 +174,22 @@ class WarpSums {
   bool diagonal_;
 };
 
+/// Starts this thread's copies of the stage that begins at `row` of the unit, if there is one.
+template <class Tile, class T>
+__device__ __forceinline__ void fill_stage(const TensorGram<T>& job, const GramUnit<T>& unit, Index row, T* stage) {
+  if (row < unit.a.rows) {
+    const int count = clipped(row, job.depth, unit.a.rows);
+    copy_panel(stage, job.b, unit.b.block(row, 0, count, unit.b.columns));
+    if (!Tile::symmetric && !unit.diagonal)
+      copy_panel(stage + job.a_offset, job.a, unit.a.block(row, 0, count, unit.a.columns));
+    const Line<const T>& weights = job.operands.weights;
+    for (int at = static_cast<int>(threadIdx.x); weights.data != nullptr && at < count; at += Tile::threads) {
+      copy_async<sizeof(T)>(stage + job.weights_offset + at, &weights[unit.first_row + row + at]);
+    }
+  }
+  commit_copies();
+}
+
 template <class Tile, class T>
 __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
     multiply_gram(const __grid_constant__ TensorGram<T> job) {
@@ -157,6 +198,10 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
   const GramOperands<T>& operands = job.operands;
   if (operands.gate.shut()) return;
   const bool weighted = operands.weights.data != nullptr;
+  // A block that has its multiprocessor to itself must hide its own copies: of the two warps on each tensor core, one
+  // starts them before it multiplies and the other after.
+  constexpr int unrolled_phases = Tile::min_blocks == 1 ? 1 : 2;
+  const int copy_phase = Tile::min_blocks == 1 ? __shfl_sync(~0U, static_cast<int>(threadIdx.x) / 128, 0) : 0;
   for (Index index = blockIdx.x; index < job.tiling.tiles * job.tiling.splits; index += gridDim.x) {
     const GramUnit<T> unit = gram_unit(operands, job.tiling, job.partials, index);
     for (int at = static_cast<int>(threadIdx.x); at < 2 * Tile::panel; at += Tile::threads) {
@@ -170,30 +215,17 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
     for (Index row = -Index{Tile::stages - 1} * job.depth; row < unit.a.rows; row += job.depth) {
       wait_for_copies<Tile::stages - 2>();
       __syncthreads();  // The stage of `row` has arrived, and all have left the one that is filled next.
-      if (const Index next = row + (Tile::stages - 1) * job.depth; next < unit.a.rows) {
-        const int count = clipped(next, job.depth, unit.a.rows);
-        T* stage = stages + filling * job.stage_size;
-        copy_panel(stage, job.b, unit.b.block(next, 0, count, unit.b.columns));
-        if (!Tile::symmetric && !unit.diagonal)
-          copy_panel(stage + job.a_offset, job.a, unit.a.block(next, 0, count, unit.a.columns));
-        for (int at = static_cast<int>(threadIdx.x); weighted && at < count; at += Tile::threads) {
-          copy_async<sizeof(T)>(stage + job.weights_offset + at, &operands.weights[unit.first_row + next + at]);
-        }
-      }
-      commit_copies();
+      T* const empty = stages + filling * job.stage_size;
       filling = filling == Tile::stages - 1 ? 0 : filling + 1;
-      if (row < 0) continue;
-      const T* b = stages + filling * job.stage_size;
-      const T* a = unit.diagonal ? b : b + job.a_offset;
-      const int count = clipped(row, job.depth, unit.a.rows);
-      if (count < job.depth || weighted || operands.centre != nullptr) {
-        sums.template add<false>(a, b, weighted ? b + job.weights_offset : nullptr, centres, count);
-      } else if (!Tile::nearly_fills(unit.rows) || !Tile::nearly_fills(unit.columns)) {
-        sums.template add<true>(a, b, nullptr, centres, count);
-      } else if (Tile::symmetric || (Tile::panel == 128 && unit.diagonal)) {
-        sums.template add<true, Cover::upper>(a, b, nullptr, centres, count);
-      } else {
-        sums.template add<true, Cover::all>(a, b, nullptr, centres, count);
+#pragma unroll unrolled_phases
+      for (int phase = 0; phase < 2; ++phase) {
+        if (phase == copy_phase) {
+          fill_stage<Tile>(job, unit, row + (Tile::stages - 1) * job.depth, empty);
+        } else if (row >= 0) {
+          const T* b = stages + filling * job.stage_size;
+          sums.add(unit.diagonal ? b : b + job.a_offset, b, weighted ? b + job.weights_offset : nullptr, centres,
+                   clipped(row, job.depth, unit.a.rows));
+        }
       }
     }
     sums.write(unit.partial);
@@ -214,7 +246,9 @@ TensorGram<T> lay_out_stages(const GramOperands<T>& operands, const GramTiling& 
   const auto layout_for = [&](int depth) {
     const auto columns = [&](const Matrix<const T>& m) {
       const int used = clipped(0, Tile::panel, m.columns);
-      return tiling.fold > 1 ? tiling.stride : Tile::nearly_fills(used) ? Tile::panel : round_up(used, 8);
+      return tiling.fold > 1            ? tiling.stride
+             : Tile::nearly_fills(used) ? Tile::panel
+                                        : round_up(used, Tile::column_step);
     };
     TensorGram<T> job{operands,
                       tiling,
@@ -239,7 +273,7 @@ TensorGram<T> lay_out_stages(const GramOperands<T>& operands, const GramTiling& 
 template <class T, class Out>
 void enqueue(const Queue& queue, const GramJob<GramProblem<T, Out>>& job, Plan& plan) {
   const GramOperands<T>& operands = job.problem.operands;
-  with_gram_tile(std::max(operands.a.columns, operands.b.columns), operands.symmetric, [&]<class Tile>(Tile) {
+  with_gram_tile(job.tiling.panel, operands.symmetric && job.tiling.tiles == 1, [&]<class Tile>(Tile) {
     const auto staged = lay_out_stages<Tile>(operands, job.tiling, job.partials, queue.shared_bytes);
     plan.scratch_bytes = 2 * Tile::panel * sizeof(double) + Tile::stages * staged.stage_size * sizeof(T);
     start(queue, multiply_gram<Tile, T>, plan.blocks, Tile::threads, plan.scratch_bytes, staged);

@@ -3,6 +3,8 @@
 
 #include <gridstride/plan/gram_plan.hpp>
 
+#include <algorithm>
+
 namespace gridstride::native {
 
 /// A block's tile is `Panel` squared. `WarpRows` x `WarpColumns` warps share it, each with every so-manyth matrix
@@ -13,6 +15,7 @@ struct GramTile {
   static constexpr bool symmetric = Symmetric;
   static constexpr int warp_rows = WarpRows;
   static constexpr int warp_columns = WarpColumns;
+  static constexpr int column_step = 8 * WarpColumns;  // Between a warp's fragments.
   static constexpr int groups = Panel == 128 ? 1 : 4 / (WarpRows * WarpColumns);
   static constexpr int threads = 32 * WarpRows * WarpColumns * groups;
   // A triangle of 64 takes 160 registers a thread, so two blocks fit; the narrow ones need more warps to hide latency.
@@ -35,6 +38,13 @@ auto with_gram_tile(Index width, bool symmetric, const F& f) {
   if (width <= 32) return symmetric ? f(GramTile<32, true>{}) : f(GramTile<32, false>{});
   if (width <= 64) return symmetric ? f(GramTile<64, true>{}) : f(GramTile<64, false, 1, 2>{});
   return f(WidestGramTile{});
+}
+
+/// A small problem is bound by the time of one tile, so it is cut into more and smaller ones.
+inline detail::GramKernelShape gram_kernel_for(const detail::GramShape& shape) {
+  const Index width = std::max(shape.rows, shape.columns);
+  const bool small = width > 64 && double(shape.length) * double(shape.rows) * double(shape.columns) < 2e8;
+  return with_gram_tile(small ? 64 : width, shape.symmetric && !small, []<class Tile>(Tile) { return Tile::shape; });
 }
 
 }  // namespace gridstride::native

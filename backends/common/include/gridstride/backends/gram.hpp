@@ -49,10 +49,8 @@ Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
   }
   if (shape.rows == 0 || shape.columns == 0) return plan;
 
-  const GramKernelShape kernel = plan.variant == Variant::native
-                                     ? native::with_gram_tile(std::max(shape.rows, shape.columns), shape.symmetric,
-                                                              []<class Tile>(Tile) { return Tile::shape; })
-                                     : portable_gram_shape<Tuning<Exec>, Out>();
+  const GramKernelShape kernel =
+      plan.variant == Variant::native ? native::gram_kernel_for(shape) : portable_gram_shape<Tuning<Exec>, Out>();
   const GramTiling tiling = plan_gram(request, shape, kernel, plan);
   auto* partials = call.workspace().template take<double>(tiling.splits * tiling.partial_size);
   launch(call, GramJob<GramProblem<T, Out>>{problem, tiling, partials}, plan);

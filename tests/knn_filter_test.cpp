@@ -109,6 +109,22 @@ TEST_P(KnnFilter, BigBaseWhereOneBandOfQueriesOverflows) {
   compare_within(points, {1, 3}, {Metric::euclidean});
 }
 
+// Tensor cores find one neighbour in a short base in a single pass, if there are queries enough to fill the GPU.
+TEST_P(KnnFilter, BigSetOfQueriesForOneNeighbour) {
+  constexpr Index many = 5'003;
+  const std::vector<Metric> metrics{Metric::euclidean, Metric::cosine};
+  for (const Shape& shape : {Shape{1, 5}, Shape{131, 64}, Shape{261, 270}, Shape{4096, 3}}) {
+    compare(input(data.normal({many, shape[1]})), input(data.normal(shape)), {1}, metrics);
+  }
+  // Each query has ten rows that low precision cannot tell apart, in several tiles.
+  const Placed crowded = input(data.clusters({many + 1100, 9}, 110, 1e-5L));
+  compare(crowded.slice(0, 0, many), crowded.slice(0, many, 1100), {1}, metrics);
+  Array odd = data.normal({many, 9});
+  odd(200, 3) = not_a_number;
+  odd(many - 1, 0) = infinity;
+  compare(input(odd), input(whole({700, 9}, 0, 1)), {1}, metrics);
+}
+
 RUN_SUITE_ON(KnnFilter, targets(floating_types));
 
 }  // namespace

@@ -21,8 +21,11 @@ Strategy search_strategy(const Device& device, const SearchShape& shape, bool fi
 FilterPlan plan_filter(const Device& device, const SearchShape& shape, bool tensor) {
   constexpr Index sets_per_group = 128;
   FilterPlan plan{};
+  // The single pass cannot share a query among blocks, so the queries alone must fill the machine.
+  plan.one_pass =
+      tensor && shape.k == 1 && shape.base <= max_one_pass_rows && shape.queries >= 32 * Index{device.multiprocessors};
   // A sample one step wide lets about k x step candidates through, each some twenty times as dear as a tiled pair.
-  plan.sample_step = std::clamp<Index>(shape.base / ((tensor ? 1024 : 128) * shape.k), 1, 8);
+  plan.sample_step = plan.one_pass ? 1 : std::clamp<Index>(shape.base / ((tensor ? 1024 : 128) * shape.k), 1, 8);
   plan.sample_size = ceil_div(shape.base, plan.sample_step);
   const Index expected = 2 * (shape.k + 8) * plan.sample_step;
   plan.capacity =

@@ -85,7 +85,6 @@ struct TileWork {
 template <int Parts, int ASlots, int BSlots>
 class Pipeline {
  public:
-  static constexpr int a_slots = ASlots;
   static constexpr int panels_bytes = (ASlots + BSlots) * panel_bytes;
   static constexpr int bytes = panels_bytes + 256;
 

@@ -8,6 +8,9 @@
 
 namespace gridstride::detail {
 
+/// At least 1 / (1 - x) for x up to a half, and far cheaper on a GPU.
+GRIDSTRIDE_FUNCTION double over_one_less(double x) { return 1 + x * (1 + 2 * x); }
+
 struct FilterBound {
   double rounding;  // |a' - a| <= rounding |a'| + underflow
   double underflow;
@@ -20,11 +23,31 @@ struct FilterBound {
     const double estimate_slack = 3 * product * query_norm;
     const double rounding_slack = 2 * (rounding * gridstride::sqrt(query_norm * (1 + product)) + underflow);
     const double rounded =
-        gridstride::sqrt(gridstride::max(score + query_norm + estimate_slack, 0.0) / (1 - 2 * product));
+        gridstride::sqrt(gridstride::max(score + query_norm + estimate_slack, 0.0) * over_one_less(2 * product));
     const double reached = rounded * (1 + rounding) + rounding_slack;
-    const double rival = gridstride::max(reached, tied) * (1 + direct) / (1 - direct);
-    const double rival_rounded = (rival + rounding_slack) / (1 - rounding);
+    const double rival = gridstride::max(reached, tied) * (1 + direct) * over_one_less(direct);
+    const double rival_rounded = (rival + rounding_slack) * over_one_less(rounding);
     return rival_rounded * rival_rounded * (1 + 2 * product) + estimate_slack - query_norm;
+  }
+};
+
+/// Rounded rows beyond this, infinite and NaN ones too, are outside the bound's assumptions.
+inline constexpr float largest_norm = 0x1p60F;
+
+template <class T>
+struct QueryLimits {
+  FilterBound bound;
+  T tied;  // Before scaling.
+  const T* scale;
+  const float* query_norms;
+  const int* wild_base;
+
+  /// The limit for a query that k rows score at most `reached` with, or NaN if it needs the direct search.
+  GRIDSTRIDE_FUNCTION float operator()(Index query, float reached) const {
+    if (*wild_base != 0 || !(query_norms[query] <= largest_norm)) return not_a_number<float>;
+    const double exact = bound.limit(reached, query_norms[query], tied * *scale);
+    // Rounded up; and finite, because padding scores infinity.
+    return static_cast<float>(gridstride::min(exact + gridstride::abs(exact) * 0x1p-23, 0x1p100));
   }
 };
 

@@ -17,7 +17,11 @@ struct SearchShape {
 /// `filterable` says that an inner product can estimate the metric, `tensor` that tensor cores could compute it.
 Strategy search_strategy(const Device& device, const SearchShape& shape, bool filterable, bool tensor);
 
+/// The tensor cores' single pass keeps a minimum for each 128 rows of the base in shared memory.
+inline constexpr Index max_one_pass_rows = 4096;
+
 struct FilterPlan {
+  bool one_pass;
   Index sample_step;  // The first pass reads every so-manyth row of the base.
   Index sample_size;
   Index groups;  // Of the first pass.

@@ -3,9 +3,11 @@
 
 #include <gridstride/base/workspace.hpp>
 #include <gridstride/native/launch.hpp>
+#include <gridstride/ops/filter_bound.hpp>
 #include <gridstride/ops/gram_problems.hpp>
 #include <gridstride/ops/neighbour_problems.hpp>
 #include <gridstride/plan/gram_plan.hpp>
+#include <gridstride/plan/neighbours_plan.hpp>
 
 namespace gridstride::native {
 
@@ -55,5 +57,10 @@ detail::Matrix<float> find_minima(const TensorLaunch& launch, const HalfRows& qu
 
 Plan collect_candidates(const TensorLaunch& launch, const HalfRows& queries, const HalfRows& base,
                         const detail::Candidates& candidates);
+
+/// Both passes in one, for a single neighbour among at most `max_one_pass_rows`.
+template <class T>
+Plan collect_nearest(const TensorLaunch& launch, const HalfRows& queries, const HalfRows& base,
+                     const detail::QueryLimits<T>& limits, const detail::Candidates& candidates);
 
 }  // namespace gridstride::native

@@ -21,9 +21,6 @@ struct ClearWords {
   GRIDSTRIDE_FUNCTION void operator()(Index at) const { words[at] = 0; }
 };
 
-/// Rounded rows beyond this, infinite and NaN ones too, are outside the bound's assumptions.
-inline constexpr float largest_norm = 0x1p60F;
-
 struct FindWildRows {
   const float* norms;
   int* found;
@@ -35,21 +32,15 @@ struct FindWildRows {
 
 template <class T>
 struct SetLimits {
-  FilterBound bound;
-  T tied;  // Before scaling.
-  const T* scale;
+  QueryLimits<T> limits;
   Matrix<const float> least;  // The least of each query's minima, in order.
   Matrix<const float> minima;
-  const float* query_norms;
-  const int* wild_base;
   Index sample_step;
   Candidates candidates;
   Gate skipped;  // Apart from the overflow marks, which change while the second pass reads these.
 
   GRIDSTRIDE_FUNCTION void operator()(Index query) const {
-    const double exact = bound.limit(least(query, least.columns - 1), query_norms[query], tied * *scale);
-    // Rounded up; and finite, because padding scores infinity.
-    const auto limit = static_cast<float>(gridstride::min(exact + gridstride::abs(exact) * 0x1p-23, 0x1p100));
+    const float limit = limits(query, least(query, least.columns - 1));
     // Minima within the limit stand for many rows of the base. If they foretell an overflow, the second pass is
     // skipped.
     constexpr int seen = FilterSink::sets_per_group;
@@ -58,7 +49,7 @@ struct SetLimits {
       within += int{minima(query, set) <= limit};
     const bool crowded =
         within > seen - 8 || (within - 8) * (minima.columns / seen) * sample_step > candidates.capacity;
-    const bool direct = *wild_base != 0 || !(query_norms[query] <= largest_norm) || is_nan(limit) || crowded;
+    const bool direct = is_nan(limit) || crowded;
     candidates.limits[query] = direct ? not_a_number<float> : limit;
     candidates.counts[query] = 0;
     if (!direct) return;
@@ -113,20 +104,24 @@ Plan filter_and_rank(const Call<Exec>& call, const FilterProblem<T>& problem, co
                                 shape.capacity,
                                 workspace.take<float>(count),
                                 {marks + bands, marks, 1, 0}};
-    const NeighbourLists<float> least{row_major(workspace.take<float>(count * k), count, k),
-                                      row_major(workspace.take<Index>(count * k), count, k)};
     for_each_index(call, 2 * (bands + 1), ClearWords{marks});
 
     const auto scored_queries = scorer.prepare(queries);
-    const Matrix<const float> minima = scorer.find_minima(scored_queries, sample, shape.groups, k).read_only();
-    run(step, RankProblem<ValueSource<float>>{{minima, 1, minima.columns, {}}, least, 0});
-    for_each_index(
-        call, count,
-        SetLimits<T>{Scorer::template bound<T>(problem.b.columns),
-                     problem.chord == Chord::half_squared ? chord_noise<T> : 0, base.scale, least.distances.read_only(),
-                     minima, scored_queries.norms, wild_base, shape.sample_step, candidates, skipped});
+    const QueryLimits<T> limits{Scorer::template bound<T>(problem.b.columns),
+                                problem.chord == Chord::half_squared ? chord_noise<T> : 0, base.scale,
+                                scored_queries.norms, wild_base};
+    if (!shape.one_pass) {
+      const NeighbourLists<float> least{row_major(workspace.take<float>(count * k), count, k),
+                                        row_major(workspace.take<Index>(count * k), count, k)};
+      const Matrix<const float> minima = scorer.find_minima(scored_queries, sample, shape.groups, k).read_only();
+      run(step, RankProblem<ValueSource<float>>{{minima, 1, minima.columns, {}}, least, 0});
+      for_each_index(call, count,
+                     SetLimits<T>{limits, least.distances.read_only(), minima, shape.sample_step, candidates, skipped});
+    }
     if constexpr (Scorer::tensor) {
-      plan = scorer.collect(scored_queries, scored_base, candidates);  // Too cheap to be worth skipping.
+      // Too cheap to be worth skipping.
+      plan = shape.one_pass ? scorer.collect_nearest(scored_queries, scored_base, limits, candidates)
+                            : scorer.collect(scored_queries, scored_base, candidates);
     } else {
       plan = scorer.collect(scored_queries, scored_base, candidates, skipped);
     }

@@ -85,6 +85,12 @@ struct HalfScorer {
     return on_tensor_cores(
         call, [&](const auto& launch) { return native::collect_candidates(launch, queries, base, candidates); });
   }
+  template <class T>
+  Plan collect_nearest(const native::HalfRows& queries, const native::HalfRows& base, const QueryLimits<T>& limits,
+                       const Candidates& candidates) const {
+    return on_tensor_cores(
+        call, [&](const auto& launch) { return native::collect_nearest(launch, queries, base, limits, candidates); });
+  }
 };
 
 }  // namespace gridstride::detail

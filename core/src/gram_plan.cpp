@@ -9,17 +9,21 @@ Index choose_splits(const Device& device, const GramShape& shape, const GramKern
                     const GramTiling& tiling) {
   // A split is long enough that reading it outweighs writing and merging its partial result.
   const Index width = std::min<Index>(std::max(shape.rows, shape.columns), kernel.panel);
-  const Index least_length = std::max<Index>(device.is_gpu ? 1024 / width : 65536 / width, device.is_gpu ? 64 : 1024);
-  const Index most = std::max<Index>(shape.length / least_length, 1);
-  // The CPU's count ignores the pool, so that sums keep their order; it divides evenly among most core counts.
-  if (!device.is_gpu) return std::min(most, ceil_div(Index{192}, tiling.tiles));
+  const Index most = std::max<Index>(ceil_div(shape.length, std::max<Index>(1024 / width, device.is_gpu ? 32 : 64)), 1);
+  if (!device.is_gpu) {
+    // The count ignores the pool, so that sums keep their order. Past one for each thread, splits must be long.
+    const Index long_ones =
+        shape.length / std::max<Index>(65536 / width, 1024) / nominal_cpu_threads * nominal_cpu_threads;
+    const Index to_fill = std::max<Index>((tiling.tiles == 1 ? 1 : 2) * nominal_cpu_threads / tiling.tiles, 1);
+    return std::max(std::min(most, to_fill), std::min(long_ones, ceil_div(6 * nominal_cpu_threads, tiling.tiles)));
+  }
   const Index resident = Index{device.multiprocessors} * kernel.blocks_per_multiprocessor;
   if (tiling.tiles == 1) return std::min(most, resident);
   // Tiles differ in cost, so there are several waves of them for the hardware to balance.
   const Index one_wave = std::max<Index>(resident / tiling.tiles, 1);
   // Long splits can afford more of them, which shortens the last wave.
-  return std::max({std::min(most, one_wave), std::min(most / 7, 6 * resident / tiling.tiles),
-                   std::min(most / 32, 16 * resident / tiling.tiles)});
+  return std::max({std::min(most, one_wave), std::min(most / 14, 6 * resident / tiling.tiles),
+                   std::min(most / 64, 16 * resident / tiling.tiles)});
 }
 
 }  // namespace
@@ -45,7 +49,8 @@ GramTiling plan_gram(const Request& request, const GramShape& shape, const GramK
       shape.symmetric ? tiling.row_tiles * (tiling.row_tiles + 1) / 2 : tiling.row_tiles * tiling.column_tiles;
 
   settle(plan.splits, choose_splits(request.device, shape, kernel, tiling));
-  constexpr Index aligned_length = 64;
+  // The widest tiling also serves the half-precision pass, which takes 64 rows at a time.
+  const Index aligned_length = kernel.panel > 64 ? 64 : 32;
   tiling.split_length = round_up(std::max<Index>(ceil_div(shape.length, plan.splits), 1), aligned_length);
   tiling.splits = plan.splits = std::max<Index>(ceil_div(shape.length, tiling.split_length), 1);
 
@@ -55,7 +60,9 @@ GramTiling plan_gram(const Request& request, const GramShape& shape, const GramK
   tiling.partial_size = round_up(shape.rows, micro) * tiling.partial_pitch + 8;
   const Index lanes = std::clamp<Index>(gram_finish_threads * 4 / power_of_two(tiling.splits), 4, gram_finish_threads);
   tiling.finish_lanes = request.device.is_gpu ? static_cast<int>(lanes) : 1;
-  tiling.finish_blocks = blocks_for(ceil_div(shape.rows * shape.columns, tiling.finish_lanes));
+  const Index entries = shape.rows * shape.columns;
+  const bool trifling = !request.device.is_gpu && entries * tiling.fold * (tiling.splits + 4) <= 4096;
+  tiling.finish_blocks = trifling ? 1 : blocks_for(ceil_div(entries, tiling.finish_lanes));
 
   plan.tile_rows = static_cast<int>(std::min<Index>(shape.rows, kernel.panel));
   plan.tile_columns = static_cast<int>(std::min<Index>(shape.columns, kernel.panel));

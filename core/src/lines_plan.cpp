@@ -11,6 +11,7 @@ constexpr Index max_tile_length = Index{1} << 30;
 
 // CPU plans depend on the shape alone, never on the pool, so that sums keep their order at any thread count.
 constexpr Index cpu_tile_elements = 16384;
+constexpr Index cpu_least_elements = 512;  // Fewer are not worth handing to another core.
 constexpr Index cpu_partials = 1024;
 
 Index resident_threads(const Device& device) { return Index{device.multiprocessors} * device.resident_threads; }
@@ -28,59 +29,75 @@ void plan_along(const Request& request, const RowsShape& shape, Plan& plan) {
   if (!request.device.is_gpu) {
     request.settle_lanes(plan, 1, 1);
     // Rows that interleave in memory go through the cache together, a short piece at a time.
-    const Index pieces = shape.column_major ? shape.columns * std::min<Index>(rows, 8) / cpu_tile_elements
-                                            : std::min(shape.columns / cpu_tile_elements, cpu_partials / rows);
+    const Index share = cpu_share(rows * shape.columns, 4 * cpu_least_elements, cpu_tile_elements);
+    const Index pieces = shape.column_major ? shape.columns * std::min<Index>(rows, 8) / share
+                                            : std::min(shape.columns / share, cpu_partials / rows);
     cut_rows(plan, shape.columns, pieces, shape.pack);
-    const Index fit = std::min(cpu_tile_elements / plan.tile_columns, ceil_div(rows, 64));
-    settle(plan.items, shape.column_major ? std::min<Index>(rows, 8) : std::max<Index>(fit, 1));
+    const Index fit = cpu_share(rows, cpu_least_elements / plan.tile_columns, cpu_tile_elements / plan.tile_columns);
+    settle(plan.items, shape.column_major ? std::min<Index>(rows, 8) : plan.splits > 1 ? 1 : fit);
   } else {
     // At most a batch of loads for each lane, up to a warp; more lanes only for long rows or an idle machine.
     const Index packs = ceil_div(shape.columns, std::max(shape.pack, 2));
     const Index machine = resident_threads(request.device);
     Index lanes = std::min<Index>(power_of_two(ceil_div(packs, shape.pack > 1 ? 3 : gpu_batch)), 32);
     while (lanes < gpu_threads &&
-           (lanes * gpu_batch * 4 <= packs || (rows * lanes < machine / 2 && lanes * 2 <= packs))) {
+           (lanes * gpu_batch * 8 <= packs || (rows * lanes < machine / 4 && lanes * 2 <= packs))) {
       lanes *= 2;
     }
     request.settle_lanes(plan, gpu_threads, lanes);
     const Index batch = Index{plan.lanes} * gpu_batch;
     const Index to_fill = ceil_div(machine / 2, rows * plan.lanes);
     const Index to_balance = ceil_div(32 * machine, rows * plan.lanes);
-    cut_rows(plan, shape.columns,
-             std::max(std::min(to_fill, packs / (2 * batch)), std::min(to_balance, packs / (3 * batch))),
-             batch * std::max(shape.pack, 2));
+    const Index splits = std::max(std::min(to_fill, packs / (2 * batch)), std::min(to_balance, packs / (3 * batch)));
+    // Merging costs as much as halving a short row saves.
+    cut_rows(plan, shape.columns, packs < 8 * batch ? 1 : splits, batch * std::max(shape.pack, 2));
     settle(plan.items, 1);
   }
   plan.tile_rows = plan.threads / plan.lanes * plan.items;
 }
 
+/// Returns the splits. They cost a merge, so the rows are shared out first, as far as runs of them stay long.
+Index plan_across_cpu(const Request& request, const RowsShape& shape, Index packs, Plan& plan) {
+  const Index elements = shape.rows * shape.columns;
+  const Index blocks = std::min(ceil_div(elements, cpu_share(elements, 2 * cpu_least_elements, 16 * cpu_tile_elements)),
+                                cpu_partials / 4);
+  const Index most_items = shape.rows_per_lane / shape.rows_per_pack;
+  const bool by_rows = shape.columns < 256 || elements <= 4 * cpu_tile_elements || shape.rows >= 256 * blocks;
+  const Index least_items = ceil_div(cpu_least_elements, std::max<Index>(shape.columns, 1) * shape.rows_per_pack);
+  const Index items =
+      by_rows ? cpu_share(packs, least_items, most_items) : ceil_div(packs, ceil_div(packs, most_items));
+  request.settle_lanes(plan, 1, plan.threads);
+  settle(plan.items, shape.column_major ? items : 1);
+  return std::min(blocks / ceil_div(packs, plan.items), shape.columns / 64);
+}
+
+Index plan_across_gpu(const Request& request, const RowsShape& shape, Index packs, Plan& plan) {
+  // With rows to spare a thread takes whole ones; else a warp spans the rows and the block's warps share the columns.
+  const bool plenty = packs >= resident_threads(request.device) || shape.columns <= 2 * gpu_batch;
+  // Part of a warp still reads whole cache lines, and its many blocks may spare the splits.
+  const Index busy = 2 * Index{request.device.multiprocessors};
+  const Index line_lanes = 128 / (shape.rows_per_pack * shape.element_bytes);
+  Index lanes = plenty ? gpu_threads : 32;
+  while (!plenty && lanes > line_lanes && packs < busy * lanes && shape.columns * lanes >= 8 * gpu_threads) lanes /= 2;
+  request.settle_lanes(plan, gpu_threads, std::min(packs, lanes));
+  settle(plan.items, 1);
+  const Index row_tiles = ceil_div(packs, plan.lanes);
+  const Index batches = shape.columns / (Index{plan.threads} / plan.lanes * gpu_batch);
+  const Index plenty_of_splits = ceil_div(2 * resident_threads(request.device) / plan.threads, row_tiles);
+  return std::max(std::min(2 * busy / row_tiles, batches / 4), std::min(plenty_of_splits, batches / 12));
+}
+
 void plan_across(const Request& request, const RowsShape& shape, Plan& plan) {
   const Index packs = std::max<Index>(ceil_div(shape.rows, shape.rows_per_pack), 1);
-  const int most_items = shape.rows_per_lane / shape.rows_per_pack;
-  if (!request.device.is_gpu) {
-    request.settle_lanes(plan, 1, plan.threads);
-    settle(plan.items, shape.column_major ? ceil_div(packs, ceil_div(packs, most_items)) : 1);
-  } else {
-    // With rows to spare a thread takes whole ones; else a warp spans the rows and the block's warps share the columns.
-    const bool plenty = packs >= resident_threads(request.device) || shape.columns <= 2 * gpu_batch;
-    request.settle_lanes(plan, gpu_threads, std::min<Index>(packs, plenty ? gpu_threads : 32));
-    settle(plan.items, 1);
-  }
-  plan.items = std::min(plan.items, most_items);
+  const Index splits = (request.device.is_gpu ? plan_across_gpu : plan_across_cpu)(request, shape, packs, plan);
+  plan.items = std::min(plan.items, shape.rows_per_lane / shape.rows_per_pack);
   plan.tile_rows = plan.lanes * plan.items * shape.rows_per_pack;
-  const Index row_tiles = ceil_div(std::max<Index>(shape.rows, 1), plan.tile_rows);
-  const Index batch = Index{plan.threads} / plan.lanes * gpu_batch;
-  const Index splits = request.device.is_gpu
-                           ? std::min(ceil_div(2 * resident_threads(request.device) / plan.threads, row_tiles),
-                                      shape.columns / (4 * batch))
-                           : std::min({cpu_partials / 4 / row_tiles, shape.columns / 128,
-                                       shape.columns * plan.tile_rows / cpu_tile_elements});
-  cut_rows(plan, shape.columns, splits, batch);
+  cut_rows(plan, shape.columns, splits, Index{plan.threads} / plan.lanes * gpu_batch);
 }
 
 void plan_narrow(const Request& request, const RowsShape& shape, Plan& plan) {
   settle(plan.threads, request.device.is_gpu ? gpu_threads : 1);
-  settle(plan.items, request.device.is_gpu ? 1 : 256);
+  settle(plan.items, request.device.is_gpu ? 1 : cpu_share(ceil_div(shape.rows, shape.pack), 16, 256));
   plan.lanes = 1;
   plan.splits = 1;
   plan.tile_rows = plan.threads * plan.items * shape.pack;
@@ -116,8 +133,11 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     }
   } else {
     request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
-    settle(plan.items, std::min(packs, ceil_div(shape.transposing ? 64 : cpu_tile_elements, shape.pack)));
-    const Index lines = cpu_tile_elements / (Index{plan.items} * shape.pack);
+    const Index share =
+        cpu_share(shape.lines * shape.length, (shape.reduces ? 4 : 1) * cpu_least_elements, cpu_tile_elements);
+    const Index pieces = ceil_div(packs, ceil_div(shape.transposing ? 64 : share, shape.pack));
+    settle(plan.items, ceil_div(packs, pieces));
+    const Index lines = share / (Index{plan.items} * shape.pack);
     plan.tile_rows =
         plan.threads / plan.lanes * static_cast<int>(std::clamp<Index>(lines, 1, std::max<Index>(shape.lines, 1)));
     if (shape.reduces) most_blocks = 16 * cpu_partials;
@@ -127,6 +147,12 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
   plan.splits = tiling.splits;
   settle(plan.blocks, std::min(blocks_for(tiling.tiles), most_blocks));
   return plan;
+}
+
+Plan plan_step(const Request& request, Index count) {
+  Plan plan = request.plan;
+  if (!request.device.is_gpu && count <= 2 * cpu_least_elements) settle(plan.items, count);
+  return plan_stream({request.call, request.device, plan}, {1, count, 1, false, false});
 }
 
 Plan plan_rows(const Request& request, const RowsShape& shape) {
@@ -144,7 +170,8 @@ Plan plan_rows(const Request& request, const RowsShape& shape) {
 }
 
 Plan plan_merge(const Device& device, Index rows, Index splits) {
-  Plan plan{.threads = 1, .lanes = 1, .tile_rows = static_cast<int>(ceil_div(cpu_partials, splits))};
+  const Index fit = std::max<Index>(2 * cpu_partials / splits, 1);
+  Plan plan{.threads = 1, .lanes = 1, .tile_rows = static_cast<int>(rows <= fit ? fit : cpu_share(rows, 8, fit))};
   if (device.is_gpu) {
     plan.threads = gpu_threads;
     plan.lanes = static_cast<int>(std::min<Index>(power_of_two(ceil_div(splits, 2)), gpu_threads));

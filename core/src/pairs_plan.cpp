@@ -6,18 +6,23 @@
 namespace gridstride::detail {
 namespace {
 
-// Stands for the pool wherever the order of a sum is at stake, which must not depend on the thread count.
-constexpr Index nominal_cpu_threads = 32;
-
 /// Shrinks the CPU's tile until every thread has several. A stored entry does not depend on the tile it lies in.
 void choose_cpu_tile(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan) {
-  Index rows = tile.rows;
-  Index columns = tile.columns;
+  Index rows = std::min<Index>(tile.rows, round_up(shape.rows, tile.micro_rows));
+  Index columns = std::min<Index>(tile.columns, round_up(shape.columns, tile.micro_columns));
   const Index wanted = 4 * (shape.reduces ? nominal_cpu_threads : Index{request.device.multiprocessors});
-  while (ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns) < wanted &&
-         rows * columns > 4 * Index{tile.micro_rows} * tile.micro_columns) {
-    Index& larger = rows >= columns ? rows : columns;
-    larger /= 2;
+  const auto tiles = [&] { return ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns); };
+  const auto halve = [](Index& size, int micro) { size = round_up(size / 2, micro); };
+  // Each group of columns starts a row's fold afresh, which a short row does not repay.
+  const bool whole_rows = shape.reduces && shape.columns <= 4096;
+  while (whole_rows && ceil_div(shape.rows, rows) < wanted && rows > tile.micro_rows) halve(rows, tile.micro_rows);
+  while (tiles() < (whole_rows ? nominal_cpu_threads : wanted) &&
+         (rows > tile.micro_rows || columns > tile.micro_columns)) {
+    if (columns == tile.micro_columns || (rows >= columns && rows > tile.micro_rows)) {
+      halve(rows, tile.micro_rows);
+    } else {
+      halve(columns, tile.micro_columns);
+    }
   }
   // Equal tiles leave no sliver at the edge.
   const auto even = [](Index size, Index most) { return ceil_div(size, ceil_div(size, most)); };
@@ -54,9 +59,13 @@ void deal_tiles(const Device& device, const PairsShape& shape, const TileShape& 
 /// Blocks share a row's columns, in just enough groups to balance the load.
 void deal_groups(const Device& device, const PairsShape& shape, const TileShape& tile, PairsTiling& tiling,
                  Plan& plan) {
-  const Index wanted =
-      device.is_gpu ? 4 * Index{device.multiprocessors} * tile.blocks_per_multiprocessor : 8 * nominal_cpu_threads;
-  settle(plan.splits, std::clamp<Index>(wanted / tiling.row_tiles, 1, shape.most_groups));
+  const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
+  const Index least = device.is_gpu ? resident / tiling.row_tiles : ceil_div(nominal_cpu_threads, tiling.row_tiles);
+  const Index plenty = (device.is_gpu ? 4 * resident : 8 * nominal_cpu_threads) / tiling.row_tiles;
+  // A group's first tiles are its dearest, so more groups than fill the machine must be long ones.
+  settle(plan.splits,
+         std::clamp<Index>(std::max(least, std::min(plenty, tiling.column_tiles / (device.is_gpu ? 8 : 4))), 1,
+                           shape.most_groups));
   tiling.groups = plan.splits = std::min(plan.splits, tiling.column_tiles);
   tiling.splits = 1;
   tiling.split_steps = tiling.steps;
@@ -79,6 +88,7 @@ Strategy product_strategy(const Device& device, const PairsShape& shape, bool pl
   const bool small = thin * wide <= (device.is_gpu ? 512 * 512 : 64 * 64);
   if (shape.depth <= 128) return thin <= 64 || small ? Strategy::direct : Strategy::tiled;
   if (!device.is_gpu && !column_major && thin <= 32 && wide >= 1024 && shape.depth <= 16384) return Strategy::direct;
+  if (!device.is_gpu && thin <= 12 && wide >= 64 && shape.depth <= 1024) return Strategy::direct;
   if (plain && (thin <= 64 || (wide <= 256 && shape.depth >= 16 * wide))) return Strategy::split;
   return thin <= 4 ? Strategy::rows : Strategy::tiled;
 }
@@ -132,14 +142,26 @@ PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const Ti
   return tiling;
 }
 
+int pack_group(const Device& device, Index panels) {
+  constexpr int most = 16;
+  return device.is_gpu ? most : static_cast<int>(cpu_share(panels, 1, most));
+}
+
+Index pack_blocks(const Device& device, const PairsShape& shape, Index units, bool gated) {
+  if (!device.is_gpu && (shape.rows + shape.columns) * shape.depth <= 4096) return 1;
+  // Behind a gate the launch is mostly for nothing, so it is kept small.
+  return blocks_for(gated ? std::min<Index>(units, 2048) : units);
+}
+
 LineTiling plan_direct(const Request& request, const PairsShape& shape, int vector_width, Plan& plan) {
   const bool gpu = request.device.is_gpu;
   const Index vectors = ceil_div(shape.columns, vector_width);
   request.settle_fixed_threads(plan, direct_threads);
   request.settle_lanes(plan, plan.threads, gpu ? std::min<Index>(vectors, 32) : 1);
   // A CPU thread goes over a few rows of b with many rows of a, or the other way, so that both stay in cache.
-  const Index across = gpu ? plan.lanes : std::min<Index>(vectors, 16);
-  const Index down = gpu ? 1 : std::clamp<Index>(shape.rows / direct_rows / 64, 1, 16);
+  const Index bands = ceil_div(shape.rows, direct_rows);
+  const Index across = gpu ? plan.lanes : std::min(vectors, cpu_share(vectors * bands, 1, 16));
+  const Index down = gpu ? 1 : std::clamp<Index>(bands / 64, 1, 16);
   plan.tile_rows = static_cast<int>(plan.threads / plan.lanes * down * direct_rows);
   plan.tile_columns = static_cast<int>(across * vector_width);
   plan.items = direct_rows * vector_width;

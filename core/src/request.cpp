@@ -88,6 +88,11 @@ bool has_tensor_cores(const Device& device, Variant variant) {
 
 Index blocks_for(Index tiles) { return std::clamp<Index>(tiles, 1, max_blocks); }
 
+Index cpu_share(Index work, Index least, Index most) {
+  const Index blocks = round_up(std::max<Index>(ceil_div(work, std::max<Index>(most, 1)), 1), nominal_cpu_threads);
+  return std::max({ceil_div(work, blocks), std::min(least, most), Index{1}});
+}
+
 Index power_of_two(Index n) {
   return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(std::max<Index>(n, 1))));
 }

@@ -7,13 +7,30 @@ namespace {
 
 constexpr Index staged_bytes_limit = 32768;
 
+/// Balancing takes three launches, which are wasted where no lengths could leave much of the machine idle.
+Strategy preferred_strategy(const Device& device, const SegmentsShape& shape) {
+  const Index results = shape.segments * shape.columns;
+  if (!device.is_gpu) {
+    // Each thread gets whole columns.
+    const bool even =
+        !shape.whole_rows && shape.columns >= 4 * nominal_cpu_threads && shape.values >= 64 * shape.segments;
+    return even ? Strategy::team_per_segment : Strategy::balanced;
+  }
+  if (shape.whole_rows && shape.values <= 160) return Strategy::thread_per_segment;
+  const bool small = shape.values <= 32768 && results <= 4096 &&
+                     shape.values * shape.columns <= (shape.whole_rows || shape.values > 4096 ? 1 << 18 : 1 << 22);
+  return small ? Strategy::team_per_segment : Strategy::balanced;
+}
+
 void plan_columns(const Request& request, const SegmentsShape& shape, Plan& plan, SegmentTiling& tiling) {
   const bool gpu = request.device.is_gpu;
   settle(plan.threads, gpu ? 128 : 1);
   const int bytes = std::max<int>(shape.element_bytes, sizeof(int));
-  settle(plan.items, std::max<Index>(gpu ? 16384 / bytes / plan.threads
-                                         : std::clamp<Index>((shape.values + shape.segments) / 1024, 8192, 65536),
-                                     1));
+  const Index length = shape.values + shape.segments;
+  const Index cpu_most = std::clamp<Index>(length / 1024, 8192, 65536);
+  // Columns are independent, so many of them need no further cuts.
+  const Index cpu_items = std::min(cpu_share(length * shape.columns, 1024, cpu_most * shape.columns), cpu_most);
+  settle(plan.items, std::max<Index>(gpu ? 16384 / bytes / plan.threads : cpu_items, 1));
   if (gpu && Index{plan.threads} * plan.items * bytes > staged_bytes_limit) {
     request.refuse("plan.threads x plan.items is " + std::to_string(Index{plan.threads} * plan.items) +
                    " but scratch holds at most " + std::to_string(staged_bytes_limit / bytes) + " values");
@@ -29,8 +46,11 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
   request.settle_lanes(plan, gpu ? 256 : 1, gpu ? std::min<Index>(ceil_div(shape.columns, shape.row_pack), 32) : 1);
   const int groups = plan.threads / plan.lanes;
   // Few enough rows that a small problem fills the machine; enough that the carries are few.
-  const Index spread = (shape.values + shape.segments) / (Index{groups} * (gpu ? 1024 : 256));
-  settle(plan.items, gpu ? std::clamp<Index>(spread, 8, 64) : std::clamp<Index>(spread, 64, 1024));
+  const Index length = shape.values + shape.segments;
+  const Index cpu_bands = ceil_div(shape.columns, shape.lane_columns);
+  const Index cpu_least = std::max<Index>(4, 2048 / shape.columns);
+  settle(plan.items, gpu ? std::clamp<Index>(length / (Index{groups} * 1024), 8, 64)
+                         : std::min(cpu_share(length * cpu_bands, cpu_least, 1024), std::max<Index>(length, 1)));
   tiling.share = groups * plan.items;
   tiling.band = plan.lanes * shape.lane_columns;
   tiling.row_pack = shape.row_pack;
@@ -41,10 +61,7 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
 
 SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, Plan& plan) {
   const bool gpu = request.device.is_gpu;
-  // Balancing takes three launches, which on a small problem cost more than any imbalance can.
-  const bool small =
-      gpu && shape.values <= 32768 && shape.values * shape.columns <= 262144 && shape.segments * shape.columns <= 4096;
-  plan = request.start(small && request.plan.items == 0 ? Strategy::team_per_segment : Strategy::balanced,
+  plan = request.start(request.plan.items == 0 ? preferred_strategy(request.device, shape) : Strategy::balanced,
                        {Strategy::balanced, Strategy::thread_per_segment, Strategy::team_per_segment},
                        max_segment_threads);
   SegmentTiling tiling{};
@@ -65,8 +82,11 @@ SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, 
   tiling.bands = ceil_div(shape.columns, tiling.band);
   tiling.queue_size = tiling.share / tiling.short_limit + 1;
   tiling.threads = gpu ? max_segment_threads : 1;
-  tiling.search_blocks = blocks_for(ceil_div(tiling.shares + 1, tiling.threads));
-  tiling.carry_blocks = blocks_for(ceil_div(tiling.shares * shape.columns, tiling.threads));
+  const auto blocks_to_cover = [&](Index items) {
+    return !gpu && items <= 4 * nominal_cpu_threads ? 1 : blocks_for(ceil_div(items, tiling.threads));
+  };
+  tiling.search_blocks = blocks_to_cover(tiling.shares + 1);
+  tiling.carry_blocks = blocks_to_cover(tiling.shares * shape.columns);
   plan.tile_rows = tiling.share;
   plan.tile_columns = static_cast<int>(std::min<Index>(tiling.band, shape.columns));
   plan.splits = 1;

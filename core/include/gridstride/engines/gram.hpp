@@ -280,8 +280,8 @@ void launch_portable(const Exec& exec, const GramJob<GramProblem<Element, Out>>&
       launch_teams<Tuning>(exec, "gridstride::gram", plan.blocks, plan.threads, stage.size * sizeof(Out),
                            Kernel{{}, job.problem.operands, job.tiling, job.partials, stage});
   const int threads = Tuning::Walk::gpu ? gram_finish_threads : 1;
-  launch_teams<Tuning>(exec, "gridstride::gram::finish", job.tiling.finish_blocks, threads, threads * sizeof(double),
-                       FinishGramKernel<GramJob<GramProblem<Element, Out>>>{{}, job});
+  launch_step<Tuning>(exec, "gridstride::gram::finish", job.tiling.finish_blocks, threads, threads * sizeof(double),
+                      FinishGramKernel<GramJob<GramProblem<Element, Out>>>{{}, job});
 }
 
 }  // namespace gridstride::detail

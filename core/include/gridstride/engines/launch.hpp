@@ -89,4 +89,43 @@ std::size_t launch_teams(const Exec& exec, const char* label, Index blocks, int 
   return scratch;
 }
 
+/// The calling thread as the only team of a launch.
+template <class Tuning>
+struct SoloTeam {
+  using Walk = typename Tuning::Walk;
+  static constexpr int warp = 1;
+  static constexpr std::size_t scratch_bytes = 256;
+  void* memory;
+
+  GRIDSTRIDE_FUNCTION Index block() const { return 0; }
+  GRIDSTRIDE_FUNCTION Index blocks() const { return 1; }
+  GRIDSTRIDE_FUNCTION int rank() const { return 0; }
+  GRIDSTRIDE_FUNCTION int size() const { return 1; }
+  GRIDSTRIDE_FUNCTION void barrier() const {}
+
+  template <class T>
+  GRIDSTRIDE_FUNCTION T* scratch(int /*count*/) const {
+    return static_cast<T*>(memory);
+  }
+};
+
+/// Launches a step before or after a call's main kernel. Waking a pool of threads costs more than most of these do, so
+/// where the instance is idle between launches, the calling thread runs a step of one block itself.
+template <class Tuning, class Exec, class Kernel>
+void launch_step(const Exec& exec, const char* label, Index blocks, int threads, std::size_t scratch,
+                 const Kernel& kernel) {
+  if constexpr (Tuning::template forks_and_joins<Exec>) {
+    if (blocks == 1 && threads == 1 && scratch <= SoloTeam<Tuning>::scratch_bytes) {
+      alignas(cache_line_bytes) char memory[SoloTeam<Tuning>::scratch_bytes] = {};
+      const bool watched = Kokkos::Tools::profileLibraryLoaded();
+      std::uint64_t id = 0;
+      if (watched) Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &id);
+      kernel(SoloTeam<Tuning>{memory});
+      if (watched) Kokkos::Tools::endParallelFor(id);
+      return;
+    }
+  }
+  launch_teams<Tuning>(exec, label, blocks, threads, scratch, kernel);
+}
+
 }  // namespace gridstride::detail

@@ -133,8 +133,8 @@ void launch_portable(const Exec& exec, const TiledJob<Problem, Tile>& job, Plan&
   using Kernel = TiledKernel<Problem, Tile>;
   constexpr std::size_t element_bytes = sizeof(typename Problem::Element);
   const int threads = Tuning::Walk::gpu ? pack_threads : plan.threads;
-  launch_teams<Tuning>(exec, "gridstride::pairs::pack", job.packed.blocks(), threads, 0,
-                       PackKernel<decltype(job.packed)>{{}, job.packed});
+  launch_step<Tuning>(exec, "gridstride::pairs::pack", job.packed.blocks, threads, 0,
+                      PackKernel<decltype(job.packed)>{{}, job.packed});
   const std::size_t scratch = Kernel::template scratch_size<Tuning::Walk::gpu>(job.tiling) * element_bytes;
   plan.scratch_bytes =
       launch_teams<Tuning>(exec, "gridstride::pairs::tiled", plan.blocks, plan.threads, scratch, Kernel{{}, job});

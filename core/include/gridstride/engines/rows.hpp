@@ -70,23 +70,25 @@ struct FinishRowsKernel : KernelTraits<max_rows_threads> {
 
 template <class Tuning, class Exec, class Problem>
 void launch_portable(const Exec& exec, const RowsJob<Problem>& job, Plan& plan) {
-  const auto launch = [&](const char* label, const Plan& shape, int states, const auto& kernel) {
-    return launch_teams<Tuning>(exec, label, shape.blocks, shape.threads, states * sizeof(typename Problem::State),
-                                kernel);
+  const auto launch = [&](const char* label, std::size_t scratch, const auto& kernel) {
+    plan.scratch_bytes = launch_teams<Tuning>(exec, label, plan.blocks, plan.threads, scratch, kernel);
   };
-  const auto merging = [](const Plan& shape) { return merge_slots<Tuning::warp>(shape.threads, shape.lanes); };
+  constexpr std::size_t state_bytes = sizeof(typename Problem::State);
+  const auto merging = [](const Plan& shape) {
+    return merge_slots<Tuning::warp>(shape.threads, shape.lanes) * state_bytes;
+  };
   if (job.short_rows) {
-    launch("gridstride::rows::short", plan, 0, ShortRowsKernel<Problem>{{}, job});
+    launch("gridstride::rows::short", 0, ShortRowsKernel<Problem>{{}, job});
   } else if (plan.strategy == Strategy::along) {
-    plan.scratch_bytes = launch("gridstride::rows::along", plan, merging(plan), AlongKernel<Problem>{{}, job});
+    launch("gridstride::rows::along", merging(plan), AlongKernel<Problem>{{}, job});
   } else if (plan.strategy == Strategy::across) {
-    plan.scratch_bytes = launch("gridstride::rows::across", plan, plan.threads, AcrossKernel<Problem>{{}, job});
+    launch("gridstride::rows::across", plan.threads * state_bytes, AcrossKernel<Problem>{{}, job});
   } else {
-    launch("gridstride::rows::narrow", plan, 0, NarrowKernel<Problem>{{}, job});
+    launch("gridstride::rows::narrow", 0, NarrowKernel<Problem>{{}, job});
   }
   if (plan.splits == 1) return;
-  launch("gridstride::rows::finish", job.merge, merging(job.merge),
-         FinishRowsKernel<Problem>{{}, job, line_tiling(job.merge, job.tiling.lines, plan.splits)});
+  launch_step<Tuning>(exec, "gridstride::rows::finish", job.merge.blocks, job.merge.threads, merging(job.merge),
+                      FinishRowsKernel<Problem>{{}, job, line_tiling(job.merge, job.tiling.lines, plan.splits)});
 }
 
 }  // namespace gridstride::detail

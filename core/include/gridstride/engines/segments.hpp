@@ -36,16 +36,21 @@ void launch_portable(const Exec& exec, const SegmentsJob<Problem>& job, Plan& pl
   launch_segments(
       job, plan,
       [&](Index blocks, int threads) {
-        launch_teams<Tuning>(exec, "gridstride::segments::search", blocks, threads, 0, FindSharesKernel<Job>{{}, job});
+        launch_step<Tuning>(exec, "gridstride::segments::search", blocks, threads, 0, FindSharesKernel<Job>{{}, job});
       },
       [&]<SegmentKernel Kernel>(SegmentKernelTag<Kernel>, Index blocks, int threads) {
         const int bytes = segment_scratch<Kernel, typename Tuning::Walk, Tuning::warp>(job, threads).bytes();
         // Shares of many short segments cost a CPU more than those of one long one.
         using Schedule = std::conditional_t<Kernel == SegmentKernel::columns,
                                             typename Tuning::template Tile<float>::Schedule, Kokkos::Static>;
-        const char* label = Kernel == SegmentKernel::carries ? "gridstride::segments::join" : "gridstride::segments";
-        return launch_teams<Tuning>(exec, label, blocks, threads, static_cast<std::size_t>(bytes),
-                                    SegmentsKernel<Kernel, Job, Schedule>{{}, job, bytes});
+        const SegmentsKernel<Kernel, Job, Schedule> kernel{{}, job, bytes};
+        const auto scratch = static_cast<std::size_t>(bytes);
+        if constexpr (Kernel == SegmentKernel::carries) {
+          launch_step<Tuning>(exec, "gridstride::segments::join", blocks, threads, scratch, kernel);
+        } else {
+          launch_teams<Tuning>(exec, "gridstride::segments", blocks, threads, scratch, kernel);
+        }
+        return scratch;
       });
 }
 

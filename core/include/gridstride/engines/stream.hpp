@@ -57,7 +57,7 @@ struct FinishReduceKernel : KernelTraits<max_stream_threads> {
     using State = typename Problem::State;
     State* scratch = team.template scratch<State>(merge_slots<T::warp>(team.size(), team.size()));
     const State state =
-        merge_partials(team, job.problem.fold, job.partials, partials, seat_in(team, team.size()), scratch);
+        merge_partials(team, job.problem.fold, {job.partials, 1}, partials, seat_in(team, team.size()), scratch);
     if (team.rank() == 0) job.finish(state);
   }
 };
@@ -80,8 +80,8 @@ void launch_portable(const Exec& exec, const StreamJob<ReduceProblem<Types...>>&
   plan.scratch_bytes = launch_teams<Tuning>(exec, "gridstride::reduce", plan.blocks, plan.threads, scratch,
                                             ReduceKernel<Problem>{{}, job});
   if (plan.blocks == 1) return;
-  launch_teams<Tuning>(exec, "gridstride::reduce::finish", 1, plan.threads, scratch,
-                       FinishReduceKernel<Problem>{{}, job, static_cast<int>(plan.blocks)});
+  launch_step<Tuning>(exec, "gridstride::reduce::finish", 1, plan.threads, scratch,
+                      FinishReduceKernel<Problem>{{}, job, static_cast<int>(plan.blocks)});
 }
 
 }  // namespace gridstride::detail

@@ -31,6 +31,9 @@ struct StreamShape {
 
 Plan plan_stream(const Request& request, const StreamShape& shape);
 
+/// For `count` indices, as a small step of a larger call.
+Plan plan_step(const Request& request, Index count);
+
 struct RowsShape {
   Index rows;
   Index columns;

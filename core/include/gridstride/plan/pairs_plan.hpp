@@ -69,4 +69,9 @@ bool tensor_distances_pay(const PairsShape& shape);
 PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan);
 LineTiling plan_direct(const Request& request, const PairsShape& shape, int vector_width, Plan& plan);
 
+/// Of an operand's `panels`, counting each step of them, how many a block packs at a time.
+int pack_group(const Device& device, Index panels);
+
+Index pack_blocks(const Device& device, const PairsShape& shape, Index units, bool gated);
+
 }  // namespace gridstride::detail

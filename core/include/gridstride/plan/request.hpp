@@ -40,6 +40,13 @@ bool has_tensor_cores(const Device& device, Variant variant);
 /// One block a tile, within the limit on a league.
 Index blocks_for(Index tiles);
 
+/// Stands for a CPU's pool wherever the order of a sum is at stake, which must not depend on the thread count.
+inline constexpr Index nominal_cpu_threads = 32;
+
+/// A CPU block's part of `work`: at most `most`, and such that the blocks divide evenly among the threads. Parts do not
+/// shrink below `least`.
+Index cpu_share(Index work, Index least, Index most);
+
 /// The least power of two that is at least n.
 Index power_of_two(Index n);
 

@@ -19,8 +19,6 @@ struct Panels {
   GRIDSTRIDE_FUNCTION T* at(Index step, Index panel) const { return data + (step * count + panel) * (depth * Width); }
 };
 
-/// A block packs one step of this many panels at a time.
-inline constexpr int pack_group = 16;
 inline constexpr int pack_threads = 256;
 
 template <class T, int Width>
@@ -29,8 +27,10 @@ struct Packing {
   Panels<T, Width> panels;
   Index steps;
   const RowFrame* frames;
+  int group;  // A block packs one step of this many panels at a time.
+  Index groups;
 
-  GRIDSTRIDE_FUNCTION Index units() const { return ceil_div(panels.count, pack_group) * steps; }
+  GRIDSTRIDE_FUNCTION Index units() const { return groups * steps; }
 };
 
 template <Team T, class Element, int Width>
@@ -40,9 +40,9 @@ GRIDSTRIDE_FUNCTION void pack_unit(const T& team, const Packing<Element, Width>&
   const int depth = packing.panels.depth;
   // Neighbouring blocks, and a CPU thread's successive reads, follow the source through memory.
   const bool down = source.column_major();
-  const Quotient place = divide(unit, down ? ceil_div(packing.panels.count, pack_group) : packing.steps);
+  const Quotient place = divide(unit, down ? packing.groups : packing.steps);
   const Index step = down ? place.whole : place.rest;
-  const Index first_panel = (down ? place.rest : place.whole) * pack_group;
+  const Index first_panel = (down ? place.rest : place.whole) * packing.group;
 
   unsigned seen[Width] = {};
   const auto pack_column = [&](int panel, int k) {
@@ -71,7 +71,7 @@ GRIDSTRIDE_FUNCTION void pack_unit(const T& team, const Packing<Element, Width>&
     }
     store(packing.panels.at(step, first_panel + panel) + k * Width, values);
   };
-  const int panels = clipped(first_panel, pack_group, packing.panels.count);
+  const int panels = clipped(first_panel, packing.group, packing.panels.count);
   if constexpr (T::Walk::gpu) {
     for (int item = team.rank(); item < panels * depth; item += team.size()) pack_column(item / depth, item % depth);
   } else {
@@ -93,12 +93,9 @@ struct PackJob {
   Packing<T, BWidth> b;
   Watch<T> watch;
   Gate gate;
+  Index blocks;
 
   GRIDSTRIDE_FUNCTION Index units() const { return a.units() + b.units(); }
-  /// Behind a gate the launch is mostly for nothing, so it is kept small.
-  [[nodiscard]] Index blocks() const {
-    return blocks_for(gate.any == nullptr ? units() : gridstride::min<Index>(units(), 2048));
-  }
 };
 
 template <Team T, class Job>

@@ -24,11 +24,11 @@ struct RowsJob {
   using State = typename Problem::State;
   Problem problem;
   LineTiling tiling;
-  bool short_rows;    // In the along strategy: `fold_short_rows` can run.
-  int pack;           // Elements in one access along a row.
-  int rows_per_pack;  // In the across strategy.
-  State* partials;    // Rows x splits, if rows are split.
-  Plan merge;         // The launch that merges them.
+  bool short_rows;         // In the along strategy: `fold_short_rows` can run.
+  int pack;                // Elements in one access along a row.
+  int rows_per_pack;       // In the across strategy.
+  Matrix<State> partials;  // Rows x splits, if rows are split.
+  Plan merge;              // The launch that merges them.
 
   GRIDSTRIDE_FUNCTION void finish(Index row, const State& state) const {
     problem.out[row] = problem.fold.finish(state, problem.a.columns);
@@ -37,7 +37,7 @@ struct RowsJob {
     if (tiling.splits == 1) {
       finish(row, state);
     } else {
-      partials[row * tiling.splits + split] = state;
+      partials(row, split) = state;
     }
   }
 };
@@ -97,7 +97,7 @@ GRIDSTRIDE_FUNCTION void finish_split_row(const T& team, const RowsJob<Problem>&
                                           const Seat& seat, State* scratch) {
   const int count = piece.real ? static_cast<int>(job.tiling.splits) : 0;
   const State state =
-      merge_partials(team, job.problem.fold, job.partials + piece.line * job.tiling.splits, count, seat, scratch);
+      merge_partials(team, job.problem.fold, job.partials.read_only().row(piece.line), count, seat, scratch);
   if (piece.real && seat.lane == 0) job.finish(piece.line, state);
 }
 

@@ -249,7 +249,11 @@ GRIDSTRIDE_FUNCTION void fold_segments_simply(const T& team, const Job& job, cha
   const Seat seat = seat_in(team, job.tiling.lanes);
   const Index items = problem.out.rows * problem.out.columns;
   for (Index item = team.block() * seat.groups + seat.group; item < items; item += team.blocks() * seat.groups) {
-    const auto [segment, column] = divide(item, problem.out.columns);
+    // Neighbouring items are neighbours in memory.
+    const bool down = problem.values.column_major();
+    const Quotient place = divide(item, down ? problem.out.rows : problem.out.columns);
+    const Index segment = down ? place.rest : place.whole;
+    const Index column = down ? place.whole : place.rest;
     const Index begin = problem.offset(segment);
     const Index end = gridstride::max(problem.offset(segment + 1), begin);
     auto state = problem.fold.identity();

@@ -133,7 +133,7 @@ GRIDSTRIDE_FUNCTION void join_carries(const T& team, const Job& job, int* queue_
         gridstride::max(index - divide(begin + share.first_segment, job.tiling.share).whole, Index{0});
     if (spanned > most) return false;
     const State before =
-        merge_partials(team, problem.fold, job.tails + item - spanned, static_cast<int>(spanned), seat, scratch);
+        merge_partials(team, problem.fold, {job.tails + item - spanned, 1}, static_cast<int>(spanned), seat, scratch);
     if (seat.lane == 0) {
       problem.out(share.first_segment, column) = problem.fold.finish(problem.fold.merge(before, job.heads[item]),
                                                                      problem.offset(share.first_segment + 1) - begin);

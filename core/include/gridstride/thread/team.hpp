@@ -120,12 +120,12 @@ GRIDSTRIDE_FUNCTION State merge_lanes(const T& team, const Fold& fold, State sta
 
 /// Merges partials[0..count) into lane 0 of the group. The whole team calls it.
 template <Team T, class Fold, class State>
-GRIDSTRIDE_FUNCTION State merge_partials(const T& team, const Fold& fold, const State* partials, int count,
+GRIDSTRIDE_FUNCTION State merge_partials(const T& team, const Fold& fold, const Line<const State>& partials, int count,
                                          const Seat& seat, State* scratch) {
   State state = fold.identity();
   const auto add = [&](int /*at*/, const Pack<State, 1>& partial) { state = fold.merge(state, partial[0]); };
   constexpr int batch = sizeof(State) <= sizeof(double) ? T::Walk::scalar_batch : 1;
-  walk_packs<typename T::Walk, 1, batch, false>(0, count, seat.lane, seat.lanes, add, Line<const State>{partials, 1});
+  walk_packs<typename T::Walk, 1, batch, false>(0, count, seat.lane, seat.lanes, add, partials);
   return merge_lanes(team, fold, state, seat, scratch);
 }
 

@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(direct_threads, 3) multiply_unpacked(const __g
 template <class Problem, class Shape>
 void enqueue(const Queue& queue, const TiledJob<Problem, Shape>& job, Plan& plan) {
   plan.scratch_bytes = shared_bytes<Shape, typename Problem::Element>;
-  start(queue, pack<decltype(job.packed)>, job.packed.blocks(), pack_threads, 0, job.packed);
+  start(queue, pack<decltype(job.packed)>, job.packed.blocks, pack_threads, 0, job.packed);
   start(queue, multiply_tiles<Problem, Shape>, plan.blocks, plan.threads, plan.scratch_bytes, job);
   if constexpr (!Reducing<decltype(job.problem.sink)>) {
     if (job.tiling.splits == 1) return;

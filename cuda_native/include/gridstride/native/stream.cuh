@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(max_stream_threads, 1) reduce_all(const __grid
   if (gridDim.x > 1) {
     if (threadIdx.x == 0) job.partials[blockIdx.x] = state;
     if (!__syncthreads_or(threadIdx.x == 0 && arrives_last(ticket, gridDim.x))) return;
-    state = merge_partials(block, job.problem.fold, job.partials, static_cast<int>(gridDim.x),
+    state = merge_partials(block, job.problem.fold, {job.partials, 1}, static_cast<int>(gridDim.x),
                            seat_in(block, block.size()), scratch);
   }
   if (threadIdx.x == 0) job.finish(state);

@@ -45,10 +45,12 @@ Plan dispatch(const Call<Exec>& call, const RowsProblem<Op, T, Operands>& proble
   const bool short_rows = plan.strategy == Strategy::along && plan.splits == 1 && plan.lanes <= Tuning<Exec>::warp &&
                           problem.a.column_stride == 1 && problem.b.column_stride == 1 &&
                           (runs_on_host<Exec> ? shape.columns < shape.pack : shape.columns % shape.pack == 0);
-  Job job{problem, line_tiling(plan, shape.rows, shape.columns), short_rows, shape.pack, shape.rows_per_pack, nullptr,
-          {}};
+  Job job{problem, line_tiling(plan, shape.rows, shape.columns), short_rows, shape.pack, shape.rows_per_pack, {}, {}};
   if (plan.splits > 1) {
-    job.partials = call.workspace().template take<typename Job::State>(shape.rows * plan.splits);
+    auto* states = call.workspace().template take<typename Job::State>(shape.rows * plan.splits);
+    // A GPU's lanes merge neighbouring splits, while a CPU's threads must not write to the same cache lines.
+    job.partials = runs_on_host<Exec> ? row_major(states, plan.splits, shape.rows).transposed()
+                                      : row_major(states, shape.rows, plan.splits);
     job.merge = plan_merge(call.context.device(), shape.rows, plan.splits);
   }
   launch(call, job, plan);

@@ -46,10 +46,12 @@ Plan dispatch(const Call<Exec>& call, const ForEachProblem<Types...>& problem) {
 /// Calls f(0), ..., f(count - 1), as a small step of a larger call.
 template <class Exec, class F, class = Tuning<Exec>>
 void for_each_index(const Call<Exec>& call, Index count, const F& f, int items = 0) {
-  if (count == 0) return;
-  Plan plan = plan_stream(request_of(call.with({.items = items})), {1, count, 1, false, false});
-  const ForEachProblem<F, Counter> problem{{1, 1, count, false}, f, tuple_of(Counter{{0, 0, 1}})};
-  launch_on_teams(call, StreamJob<ForEachProblem<F, Counter>>{problem, line_tiling(plan, 1, count)}, plan);
+  if (count == 0 || !call.launches()) return;
+  using Problem = ForEachProblem<F, Counter>;
+  const Plan plan = plan_step(request_of(call.with({.items = items})), count);
+  const StreamJob<Problem> job{{{1, 1, count, false}, f, tuple_of(Counter{{0, 0, 1}})}, line_tiling(plan, 1, count)};
+  launch_step<Tuning<Exec>>(call.context.execution_space(), "gridstride::for_each", plan.blocks, plan.threads, 0,
+                            ForEachKernel<Problem>{{}, job});
 }
 
 /// The least of f(0), ..., f(count - 1), for the calls that check device data. Waits.

@@ -44,18 +44,23 @@ TiledJob<Problem, Tile> tiled_job(const Call<Exec>& call, const Problem& problem
   using T = typename Problem::Element;
   const PairsShape shape = shape_of_pairs(problem);
   const PairsTiling tiling = plan_tiled(request_of(call), shape, shape_of<Tile>(persistent), plan);
-  const auto take_panels = [&](Index count, int width) {
-    return call.workspace().template take<T>(count * width * tiling.depth * tiling.steps);
+  const Device& device = call.context.device();
+  const auto packing = [&]<int Width>(std::integral_constant<int, Width>, const Matrix<const T>& source, Index count,
+                                      const RowFrame* frames) {
+    T* panels = call.workspace().template take<T>(count * Width * tiling.depth * tiling.steps);
+    const int group = pack_group(device, count * tiling.steps);
+    return Packing<T, Width>{source, {panels, count, tiling.depth}, tiling.steps, frames,
+                             group,  ceil_div(count, group)};
   };
+  const auto a = packing(std::integral_constant<int, Tile::a_width>{}, problem.a, ceil_div(shape.rows, Tile::a_width),
+                         problem.a_frames);
   // A CPU reads panels in place, so its last micro-tile needs all of its own.
-  const Index a_count = ceil_div(shape.rows, Tile::a_width);
-  const Index b_count = round_up(ceil_div(shape.columns, Tile::width), Tile::b_panels);
+  const auto b = packing(std::integral_constant<int, Tile::width>{}, problem.b,
+                         round_up(ceil_div(shape.columns, Tile::width), Tile::b_panels), problem.b_frames);
   return {problem,
           tiling,
-          {{problem.a, {take_panels(a_count, Tile::a_width), a_count, tiling.depth}, tiling.steps, problem.a_frames},
-           {problem.b, {take_panels(b_count, Tile::width), b_count, tiling.depth}, tiling.steps, problem.b_frames},
-           watch_for<typename Problem::Operation, T>(call),
-           problem.gate},
+          {a, b, watch_for<typename Problem::Operation, T>(call), problem.gate,
+           pack_blocks(device, shape, a.units() + b.units(), problem.gate.any != nullptr)},
           persistent ? call.workspace().template take<T>(std::min(plan.blocks, tiling.units) * tiling.rows *
                                                          totals_pitch<Tile>(tiling.columns))
                      : nullptr,

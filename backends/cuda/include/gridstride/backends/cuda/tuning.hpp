@@ -12,6 +12,8 @@ template <int Warp>
 struct GpuTuning {
   using Walk = GpuWalk;
   static constexpr int warp = Warp;
+  template <class Exec>
+  static constexpr bool forks_and_joins = false;
 
   /// 256 threads with 64 registers of states each. Two stages fit the 40 KiB of level-0 scratch that Kokkos 4 allows.
   template <class T>

@@ -14,6 +14,14 @@ struct CpuTuningFor {
   using Walk = CpuWalk;
   static constexpr int warp = 1;
 
+  /// Whether a launch returns when its work is done, with the calling thread as one of its workers.
+  template <class Exec>
+#if defined(KOKKOS_ENABLE_OPENMP)
+  static constexpr bool forks_and_joins = std::is_same_v<Exec, Kokkos::OpenMP>;
+#else
+  static constexpr bool forks_and_joins = false;
+#endif
+
   template <class T>
   struct Tile {
     // Three quarters of the vector registers hold states.

@@ -23,7 +23,7 @@ target_sources(gridstride_harness PRIVATE
 gridstride_compile_options(gridstride_harness)
 target_compile_definitions(gridstride_harness PRIVATE GRIDSTRIDE_PROGRAM_VERSION="${PROJECT_VERSION}")
 target_sources(gridstride_harness PRIVATE
-  tuning/json.cpp tuning/knobs.cpp tuning/plans.cpp tuning/shapes.cpp tuning/sweep.cpp tuning/tables.cpp tuning/tune.cpp)
+  tuning/json.cpp tuning/knobs.cpp tuning/plans.cpp tuning/shapes.cpp tuning/survey.cpp tuning/sweep.cpp tuning/tables.cpp tuning/tune.cpp)
 target_include_directories(gridstride_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
 target_include_directories(gridstride_harness SYSTEM PRIVATE ${GRIDSTRIDE_OPENBLAS_INCLUDE_DIR})
 target_link_libraries(gridstride_harness

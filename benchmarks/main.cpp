@@ -59,6 +59,18 @@ LibraryCall bind_on(Context<Exec>& context, const Problem& problem, const Operan
   return bind(context, problem, operands, plan);
 }
 
+struct Nothing {
+  template <class Member>
+  KOKKOS_FUNCTION void operator()(const Member& /*team*/) const {}
+};
+
+template <class Exec>
+Call empty_launch_on(const Context<Exec>& context) {
+  return [&exec = context.execution_space()] {
+    Kokkos::parallel_for("empty", Kokkos::TeamPolicy<Exec>(exec, 1, 1), Nothing{});
+  };
+}
+
 class KokkosLibrary final : public Library {
  public:
   std::string kokkos_version() const override {
@@ -72,6 +84,13 @@ class KokkosLibrary final : public Library {
     if (backend.side == Side::gpu) return bind_on(gpu_, problem, operands, plan);
 #endif
     return bind_on(backend.one_thread ? one_thread_ : cpu_, problem, operands, plan);
+  }
+
+  Call empty_launch([[maybe_unused]] Side side) override {
+#ifdef GRIDSTRIDE_PROGRAM_CUDA
+    if (side == Side::gpu) return empty_launch_on(gpu_);
+#endif
+    return empty_launch_on(cpu_);
   }
 
   void use_plans(const Backend& backend, const TunedPlans& plans) override {

@@ -5,6 +5,7 @@
 #include "cli/files.hpp"
 #include "cli/parse.hpp"
 #include "cli/suites.hpp"
+#include "tuning/survey.hpp"
 
 namespace gridstride::program {
 namespace {
@@ -26,8 +27,9 @@ std::vector<Backend> select_backends(const Problem& problem, const std::vector<s
   for (const Backend& backend : all_backends()) {
     if (backend.variant == Variant::vendor && !problem.operation->has_vendor_variant(problem)) continue;
     if (!suitable.empty() && !contains(suitable, backend.name)) continue;
-    const bool by_default = !backend.one_thread ||
-                            (arguments.plans.empty() && problem.operation->flops(problem) <= most_flops_for_one_thread);
+    const bool by_default =
+        backend.one_thread ? arguments.plans.empty() && problem.operation->flops(problem) <= most_flops_for_one_thread
+                           : backend.variant != Variant::automatic;
     if (arguments.backends.empty() ? by_default : contains(arguments.backends, backend.name))
       backends.push_back(backend);
   }
@@ -81,7 +83,7 @@ std::vector<Recipe> suite_recipes(const CompareArguments& arguments) {
     return reference_suite();
   }
   refuse_option(!arguments.suite.empty() && arguments.suite != "standard", "--suite",
-                "cannot be '" + arguments.suite + "'; the choices are standard, reference");
+                "cannot be '" + arguments.suite + "'; the choices are standard, reference, survey");
   return standard_suite(arguments.size.empty() ? standard_size : parse_count(arguments.size, "--size", most_elements));
 }
 
@@ -92,6 +94,9 @@ std::vector<Case> candidate_cases(const CompareArguments& arguments) {
   refuse_option((has_files || has_shapes) && !(arguments.suite.empty() && arguments.size.empty()), "--suite and --size",
                 "do not go with files or --shape");
   refuse_option(!has_files && !arguments.columns.empty(), "--columns", "needs files");
+  if (arguments.suite == "survey") return survey_cases(arguments);
+  refuse_option(!arguments.random.empty() || !arguments.seed.empty(), "--random and --seed",
+                "go only with --suite survey");
   if (has_files) return {file_case(arguments)};
 
   if (arguments.operation.empty()) {

@@ -28,6 +28,8 @@ struct RunArguments : ProblemArguments {
 struct CompareArguments : ProblemArguments {
   std::string suite;
   std::string size;
+  std::string random;
+  std::string seed;
   std::vector<std::string> shapes;
   std::string layout;
   std::vector<std::string> filters;

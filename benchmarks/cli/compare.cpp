@@ -10,6 +10,7 @@
 #include "io/matrix_file.hpp"
 #include "peers/openblas.hpp"
 #include "tuning/plans.hpp"
+#include "tuning/survey.hpp"
 
 namespace gridstride::program {
 namespace {
@@ -55,6 +56,7 @@ bool compare(const CompareArguments& arguments, OpenLibrary open_library, char**
     all_right &= std::ranges::none_of(results.back().rows, is_fault);
     if (show_table) io::write_file("-", table_section(results.back()));
   }
+  if (show_table && cases.front().surveyed) io::write_file("-", survey_verdict(results));
   if (!arguments.json.empty()) io::write_file(arguments.json, to_json(facts, results));
   return all_right;
 }

@@ -110,8 +110,10 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
 
 CLI::App* add_compare(CLI::App& app, CompareArguments& arguments) {
   CLI::App& command = *app.add_subcommand("compare", "Verify and time every backend beside its peers");
-  add_text(command, "--suite", "NAME", arguments.suite, "standard (the default) or reference");
-  add_text(command, "--size", "N", arguments.size, "Elements in the standard set's vectors");
+  add_text(command, "--suite", "NAME", arguments.suite, "standard (the default), reference or survey");
+  add_text(command, "--size", "N", arguments.size, "Elements in the standard set's vectors; a survey's most bytes");
+  add_text(command, "--random", "COUNT", arguments.random, "Shapes in a survey; 200 by default");
+  add_text(command, "--seed", "N", arguments.seed, "Of a survey; 1 by default");
   add_repeatable(command, "--shape", "SHAPE", arguments.shapes,
                  "Generate data: N, ROWSxCOLUMNS, or for gemm and pairs MxNxK");
   add_text(command, "--layout", "row|column", arguments.layout,

@@ -45,17 +45,20 @@ struct Shape {
   Index columns = 1;
   Layout layout = Layout::row;
   Index spacing = 1;  // between neighbours in memory; more only in the operand of a stride sweep
+  Index padding = 0;  // between lines; more only in a subview
 
   static Shape scalar() { return {}; }
   static Shape vector(Index size) { return {1, 1, size, Layout::row}; }
   static Shape matrix(Index rows, Index columns, Layout layout) { return {2, rows, columns, layout}; }
 
   Index size() const { return rows * columns; }
-  Index row_stride() const { return spacing * (layout == Layout::row ? columns : 1); }
-  Index column_stride() const { return spacing * (layout == Layout::row ? 1 : rows); }
+  Index row_stride() const { return spacing * (layout == Layout::row ? columns + padding : 1); }
+  Index column_stride() const { return spacing * (layout == Layout::row ? 1 : rows + padding); }
   bool is_line() const { return rows == 1 || columns == 1; }
   bool same_extents(const Shape& other) const { return rows == other.rows && columns == other.columns; }
-  Shape transposed() const { return {2, columns, rows, layout == Layout::row ? Layout::column : Layout::row, spacing}; }
+  Shape transposed() const {
+    return {2, columns, rows, layout == Layout::row ? Layout::column : Layout::row, spacing, padding};
+  }
 };
 
 // Copies share the memory, which is on the CPU or on the GPU.

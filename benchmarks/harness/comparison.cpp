@@ -9,11 +9,14 @@
 namespace gridstride::program {
 namespace {
 
+constexpr Effort brief{.fewest_runs = 3, .most_runs = 7, .budget_ms = 20, .batch = 50};
+
 struct Entry {
   Row row;
   Contender contender;  // without a call if the row did not run
   double time_factor = 1;
   bool takes_best_run = false;
+  std::optional<Timing> known = {};  // spares timing the call
 };
 
 void mirror_triangle(const Array& square) {
@@ -94,19 +97,28 @@ Entry limit_entry(const std::string& name, Side side, const Probe& probe, double
   return {row, {probe.call}, amount / probe.amount};
 }
 
-void time_entries(Processor& processor, std::vector<Entry>& entries) {
+void time_entries(Processor& processor, std::vector<Entry>& entries, const Effort& effort) {
   std::vector<Contender> contenders;
   for (const Entry& entry : entries) {
-    if (entry.contender.call) contenders.push_back(entry.contender);
+    if (entry.contender.call && !entry.known) contenders.push_back(entry.contender);
   }
-  const std::vector<Timing> timings = time_in_turns(processor, contenders);
+  const std::vector<Timing> timings = time_in_turns(processor, contenders, effort);
   auto timing = timings.begin();
   for (Entry& entry : entries) {
     if (!entry.contender.call) continue;
-    Timing scaled = (timing++)->scaled(entry.time_factor);
+    Timing scaled = (entry.known ? *entry.known : *timing++).scaled(entry.time_factor);
     if (entry.takes_best_run) scaled.median_ms = scaled.min_ms;
     entry.row.timing = scaled;
   }
+}
+
+Operands with_subviews(const Machine& machine, Side side, const Problem& problem, Operands operands) {
+  for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
+    Shape shape = problem.shape(i);
+    shape.padding = shape.is_line() ? 0 : 3;
+    if (is_real(problem.inputs[i].dtype)) operands.inputs[i] = scatter(machine, side, problem.inputs[i], shape, 1);
+  }
+  return operands;
 }
 
 void add_ratios(std::vector<Row>& rows) {
@@ -163,11 +175,13 @@ void Comparison::run_side(Side side, const Case& item, const Check& check, CaseR
   Verifier verifier(processor, staged, check);
   std::vector<Entry> entries;
 
+  const Operands operands =
+      item.subviews ? with_subviews(machine_, side, problem, staged.operands()) : staged.operands();
   const std::vector<RequestedPlan> own_choice{{}};
   for (const Backend& backend : item.backends) {
     if (backend.side != side) continue;
     for (const RequestedPlan& plan : plans_.empty() || backend.variant == Variant::vendor ? own_choice : plans_) {
-      const LibraryCall bound = machine_.library().bind(problem, staged.operands(), backend, plan.plan);
+      const LibraryCall bound = machine_.library().bind(problem, operands, backend, plan.plan);
       entries.push_back(library_entry(backend, plan, bound, verifier));
     }
   }
@@ -178,14 +192,29 @@ void Comparison::run_side(Side side, const Case& item, const Check& check, CaseR
         {{.backend = peer.name, .side = side, .role = Role::peer, .note = peer.method}, {call, peer.has_own_threads}});
     verifier.verify(entries.back().row, call, peer.gives);
   }
-  entries.push_back(limit_entry("bandwidth", side, copy_probe(side), result.bytes));
+  const auto add_limit = [&](const std::string& name, const Probe& probe, double amount) {
+    entries.push_back(limit_entry(name, side, probe, amount));
+    // These probes take longer than most of a survey's cases.
+    if (item.surveyed) entries.back().known = lasting_timing(side, probe, name + name_of(problem.dtype));
+  };
+  add_limit("bandwidth", copy_probe(side), result.bytes);
   if (result.flops > 0) {
-    entries.push_back(limit_entry("arithmetic", side, processor.arithmetic_probe(problem.dtype), result.flops));
+    add_limit("arithmetic", processor.arithmetic_probe(problem.dtype), result.flops);
     entries.back().takes_best_run = true;  // nothing can speed this probe up, so only its best run is a ceiling
   }
+  if (item.surveyed) {
+    entries.push_back(
+        limit_entry("launch", side, {"an empty Kokkos kernel", 1, machine_.library().empty_launch(side)}, 1));
+  }
 
-  time_entries(processor, entries);
+  time_entries(processor, entries, item.surveyed ? brief : Effort{});
   for (const Entry& entry : entries) result.rows.push_back(entry.row);
+}
+
+Timing Comparison::lasting_timing(Side side, const Probe& probe, const std::string& name) {
+  const auto [place, is_new] = lasting_timings_.try_emplace(name + name_of(side));
+  if (is_new) place->second = time_in_turns(machine_.processor(side), {{probe.call}}).front();
+  return place->second;
 }
 
 const Probe& Comparison::copy_probe(Side side) {

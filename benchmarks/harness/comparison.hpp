@@ -20,6 +20,8 @@ struct Case {
   std::string name;
   Problem problem;  // generated inputs have shapes but no memory until their turn comes
   std::vector<Backend> backends;
+  bool subviews = false;  // the library gets its inputs as misaligned parts of larger arrays; its peers do not
+  bool surveyed = false;  // one of many: timed briefly, with an empty launch as a further limit
 };
 
 class Comparison {
@@ -35,10 +37,12 @@ class Comparison {
  private:
   void run_side(Side side, const Case& item, const Check& check, CaseResult& result);
   const Probe& copy_probe(Side side);
+  Timing lasting_timing(Side side, const Probe& probe, const std::string& name);
 
   const Machine& machine_;
   std::vector<RequestedPlan> plans_;
   std::map<Side, Probe> copy_probes_;
+  std::map<std::string, Timing> lasting_timings_;
 };
 
 }  // namespace gridstride::program

@@ -10,6 +10,7 @@ const std::vector<Backend>& all_backends() {
       list.push_back({"cuda", Side::gpu, Variant::portable});
       list.push_back({"cuda-native", Side::gpu, Variant::native});
       list.push_back({"cuda-cublas", Side::gpu, Variant::vendor});
+      list.push_back({"cuda-default", Side::gpu, Variant::automatic});
     }
     return list;
   }();

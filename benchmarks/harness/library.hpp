@@ -40,6 +40,9 @@ class Library {
   // The problem and the operands must outlive the call.
   virtual LibraryCall bind(const Problem& problem, const Operands& operands, const Backend& backend, Plan plan) = 0;
 
+  // A Kokkos kernel that does nothing, on the instance that the side's calls use.
+  virtual Call empty_launch(Side side) = 0;
+
   // Throws Error if none were tuned on the backend's device.
   virtual void use_plans(const Backend& backend, const TunedPlans& plans) = 0;
 };

@@ -41,6 +41,28 @@ double fewest_bytes(const Problem& problem) {
   return bytes;
 }
 
+Array scatter(const Machine& machine, Side side, const Array& dense, const Shape& shape, Index offset) {
+  const bool by_rows = shape.layout == Layout::row;
+  const Index lines = by_rows ? shape.rows : shape.columns;
+  const Index length = by_rows ? shape.columns : shape.rows;
+  const Index pitch = by_rows ? shape.row_stride() : shape.column_stride();
+  Processor& cpu = machine.processor(Side::cpu);
+  Array whole = cpu.allocate(dense.dtype, Shape::vector(offset + lines * pitch));
+  cpu.poison(whole);
+  with_type(dense.dtype, [&]<class T>(T) {
+#pragma omp parallel for collapse(2)
+    for (Index line = 0; line < lines; ++line) {
+      for (Index at = 0; at < length; ++at)
+        whole.data<T>()[offset + line * pitch + at * shape.spacing] = dense.data<T>()[line * length + at];
+    }
+  });
+  if (side == Side::gpu) {
+    const Array on_cpu = std::exchange(whole, machine.processor(side).allocate(whole.dtype, whole.shape));
+    machine.processor(side).copy(on_cpu, whole);
+  }
+  return {dense.dtype, shape, {whole.memory, whole.data<char>() + offset * Index(size_of(dense.dtype))}};
+}
+
 Staged::Staged(const Machine& machine, Side side, const Problem& problem, Array destination, Array second_destination)
     : machine_(machine),
       side_(side),

@@ -11,6 +11,10 @@ void require_room(const Machine& machine, Side side, const Problem& problem, boo
 // Each input read once and the result written once.
 double fewest_bytes(const Problem& problem);
 
+// A copy of a dense array on the given side, `offset` elements into a larger one, with the spacing and padding of
+// `shape`. NaN fills the gaps, so that a call which reads one is noticed.
+Array scatter(const Machine& machine, Side side, const Array& dense, const Shape& shape, Index offset = 0);
+
 // A problem on one side, with what it cost to put it there.
 class Staged {
  public:

@@ -8,13 +8,8 @@
 namespace gridstride::program {
 namespace {
 
-constexpr int fewest_runs = 7;
-constexpr int most_runs = 21;
-constexpr double budget_ms = 300;  // for runs past the fewest
-
 // Shorter calls are too short for the clock, and are timed in batches.
 constexpr double batch_below_ms = 0.05;
-constexpr int batch = 1000;
 
 // Shorter calls follow an untimed one, so that they do not pay for waking threads, an idle GPU's launch latency or
 // what the previous contender left in the caches.
@@ -40,7 +35,9 @@ Timing summarise(Series series) {
 
 }  // namespace
 
-std::vector<Timing> time_in_turns(Processor& processor, const std::vector<Contender>& contenders) {
+std::vector<Timing> time_in_turns(Processor& processor, const std::vector<Contender>& contenders,
+                                  const Effort& effort) {
+  const auto [fewest_runs, most_runs, budget_ms, batch] = effort;
   bool own_threads_ran = false;
   const auto time = [&](const Contender& contender, int calls, bool warm_up) {
     if (contender.has_own_threads != own_threads_ran) std::this_thread::sleep_for(spin_time);

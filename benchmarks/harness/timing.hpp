@@ -26,8 +26,16 @@ struct Timing {
   }
 };
 
+struct Effort {
+  int fewest_runs = 7;
+  int most_runs = 21;
+  double budget_ms = 300;  // for runs past the fewest
+  int batch = 1000;        // of calls that are too short for the clock
+};
+
 // Times the contenders in turns, so that a machine whose speed drifts treats all alike.
-std::vector<Timing> time_in_turns(Processor& processor, const std::vector<Contender>& contenders);
+std::vector<Timing> time_in_turns(Processor& processor, const std::vector<Contender>& contenders,
+                                  const Effort& effort = {});
 
 Probe fastest_probe(Processor& processor, const std::vector<Probe>& probes);
 

@@ -11,10 +11,7 @@ struct SweepArguments : CompareArguments {
   std::string plan;
 };
 
-struct TuneArguments : CompareArguments {
-  std::string random;
-  std::string seed;
-};
+struct TuneArguments : CompareArguments {};
 
 inline constexpr const char* default_plans_file = "gridstride-plans.json";
 

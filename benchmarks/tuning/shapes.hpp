@@ -19,8 +19,15 @@ std::string shape_at(const std::string& pattern, Index size);
 // Powers of two, so spaced that the data at least treble, from about 1 kB up to `most_bytes`.
 std::vector<Index> rising_sizes(const CompareArguments& arguments, const std::string& pattern, double most_bytes);
 
+struct Variety {
+  double most_bytes;
+  double most_flops;
+  bool awkward = false;  // also prime extents, mixed layouts, subviews, and every choice of each option
+};
+
 // The same for a seed on every machine. The operations take turns, unless one is named. Sizes are log-uniform from
 // 1 kB to `most_bytes`; the proportions, layout, type and options are random too, where `arguments` leave them open.
-std::vector<Case> random_cases(const CompareArguments& arguments, Index count, std::uint64_t seed, double most_bytes);
+// `arguments.random` is their number, and `arguments.seed` the seed.
+std::vector<Case> random_cases(const CompareArguments& arguments, const Variety& variety);
 
 }  // namespace gridstride::program

@@ -102,23 +102,10 @@ class Bench {
     return point;
   }
 
-  // With NaN in the gaps, so that a call which reads one is noticed.
   Array spread(Side side, Index stride) const {
-    const Array& dense = problem_.inputs[0];
-    const Index size = dense.shape.size();
-    const Shape whole = Shape::vector(size * stride);
-    Array array = cpu().allocate(dense.dtype, whole);
-    cpu().poison(array);
-    with_type(dense.dtype, [&]<class T>(T) {
-      for (Index i = 0; i < size; ++i) array.data<T>()[i * stride] = dense.data<T>()[i];
-    });
-    if (side == Side::gpu) {
-      const Array on_cpu = std::exchange(array, machine_.processor(side).allocate(dense.dtype, whole));
-      machine_.processor(side).copy(on_cpu, array);
-    }
-    array.shape = dense.shape;
-    array.shape.spacing = stride;
-    return array;
+    Shape shape = problem_.shape(0);
+    shape.spacing = stride;
+    return scatter(machine_, side, problem_.inputs[0], shape);
   }
 
   const Machine& machine_;
@@ -133,7 +120,8 @@ std::vector<Backend> choose_backends(const SweepArguments& arguments, const Prob
   if (names.empty() && arguments.knob == "variant") {
     for (const Backend& backend : all_backends()) {
       const bool suits = backend.variant != Variant::vendor || problem.operation->has_vendor_variant(problem);
-      if (suits && (!cuda_build || backend.side == Side::gpu)) names.push_back(backend.name);
+      if (suits && backend.variant != Variant::automatic && (!cuda_build || backend.side == Side::gpu))
+        names.push_back(backend.name);
     }
   } else if (names.empty()) {
     if (!cuda_build || arguments.knob == "size") names.emplace_back("openmp");

@@ -23,8 +23,7 @@
 namespace gridstride::program {
 namespace {
 
-constexpr Index most_random_cases = 100'000;
-constexpr double most_random_bytes = 1e8;
+constexpr Variety random_variety{.most_bytes = 1e8, .most_flops = 1e10};
 
 std::vector<Backend> choose_backends(const TuneArguments& arguments) {
   std::vector<Backend> backends;
@@ -32,7 +31,7 @@ std::vector<Backend> choose_backends(const TuneArguments& arguments) {
     backends.push_back(find_backend(name));
     if (backends.back().variant == Variant::vendor) throw UsageError(name + " has no plans to tune");
   }
-  if (backends.empty()) backends.push_back(cuda_build ? Backend{"automatic", Side::gpu} : find_backend("openmp"));
+  if (backends.empty()) backends.push_back(find_backend(cuda_build ? "cuda-default" : "openmp"));
   return backends;
 }
 
@@ -45,14 +44,7 @@ std::vector<Case> choose_cases(const TuneArguments& arguments) {
       !arguments.filters.empty()) {
     throw UsageError("--random does not go with files, --shape, --suite, --size or --filter");
   }
-  if (arguments.operation.empty() && !arguments.options.empty()) {
-    throw UsageError("--" + arguments.options.begin()->first + " needs an operation");
-  }
-  const Index count = parse_count(arguments.random, "--random", most_random_cases);
-  if (count == 0) throw UsageError("--random needs at least one shape");
-  const Index seed =
-      arguments.seed.empty() ? 1 : parse_count(arguments.seed, "--seed", std::numeric_limits<Index>::max());
-  return random_cases(arguments, count, std::uint64_t(seed), most_random_bytes);
+  return random_cases(arguments, random_variety);
 }
 
 // A line for each search on standard error; a terminal also shows how far the search has come.

@@ -26,6 +26,10 @@ class FaultyLibrary final : public Library {
     return {call, [record] { return record; }};
   }
 
+  Call empty_launch(Side) override {
+    return [] {};
+  }
+
   void use_plans(const Backend&, const TunedPlans&) override { throw Error("stand_in", "it takes no tuned plans"); }
 };
 

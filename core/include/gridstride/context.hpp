@@ -31,6 +31,44 @@ struct ContextState {
   PlanChooser tuned = {};
 };
 
+template <class Exec>
+std::unique_ptr<ContextState> make_state(const Exec& exec) {
+  using memory_space = typename Exec::memory_space;
+  if (is_capturing(exec)) throw Error("Context", "it must be made before its stream's capture begins");
+  using Bytes = Kokkos::View<char*, memory_space>;
+  const auto allocate = [exec](std::size_t bytes) {
+    auto view =
+        std::make_shared<Bytes>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "gridstride::workspace"), bytes);
+    return std::shared_ptr<void>(view, view->data());
+  };
+  using Words = Kokkos::View<unsigned*, memory_space>;
+  std::shared_ptr<Words> tickets;
+  try {
+    prepare_instance(exec);
+    tickets = std::make_shared<Words>(Kokkos::view_alloc(exec, "gridstride::tickets"), ticket_count + flag_count);
+  } catch (const std::exception& failure) {
+    throw Error("Context", failure.what());
+  }
+  return std::make_unique<ContextState>(ContextState{
+      describe_device(exec), Workspace(allocate, [exec] { return is_capturing(exec); }), tickets->data(), tickets});
+}
+
+/// Copies from the instance's memory to the host, and waits.
+template <class Exec>
+void fetch_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes) {
+  using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+  Kokkos::deep_copy(
+      exec, Kokkos::View<char*, Kokkos::HostSpace, Unmanaged>(static_cast<char*>(to), bytes),
+      Kokkos::View<const char*, typename Exec::memory_space, Unmanaged>(static_cast<const char*>(from), bytes));
+  exec.fence("gridstride::result");
+}
+
+// The library holds these ready: Kokkos's allocations and copies take far longer to compile than any call.
+extern template std::unique_ptr<ContextState> make_state(const Kokkos::DefaultExecutionSpace&);
+extern template std::unique_ptr<ContextState> make_state(const Kokkos::DefaultHostExecutionSpace&);
+extern template void fetch_bytes(const Kokkos::DefaultExecutionSpace&, void*, const void*, std::size_t);
+extern template void fetch_bytes(const Kokkos::DefaultHostExecutionSpace&, void*, const void*, std::size_t);
+
 }  // namespace detail
 
 /// An execution-space instance and the memory that calls on it reuse. One host thread uses a Context at a time,
@@ -40,27 +78,7 @@ class Context {
  public:
   using memory_space = typename Exec::memory_space;
 
-  explicit Context(const Exec& exec = Exec()) : exec_(exec) {
-    if (detail::is_capturing(exec)) throw Error("Context", "it must be made before its stream's capture begins");
-    using Bytes = Kokkos::View<char*, memory_space>;
-    const auto allocate = [exec](std::size_t bytes) {
-      auto view = std::make_shared<Bytes>(
-          Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "gridstride::workspace"), bytes);
-      return std::shared_ptr<void>(view, view->data());
-    };
-    using Words = Kokkos::View<unsigned*, memory_space>;
-    std::shared_ptr<Words> tickets;
-    try {
-      detail::prepare_instance(exec);
-      tickets = std::make_shared<Words>(Kokkos::view_alloc(exec, "gridstride::tickets"),
-                                        detail::ticket_count + detail::flag_count);
-    } catch (const std::exception& failure) {
-      throw Error("Context", failure.what());
-    }
-    state_ = std::make_unique<detail::ContextState>(detail::ContextState{
-        detail::describe_device(exec), detail::Workspace(allocate, [exec] { return detail::is_capturing(exec); }),
-        tickets->data(), tickets});
-  }
+  explicit Context(const Exec& exec = Exec()) : exec_(exec), state_(detail::make_state(exec)) {}
 
   [[nodiscard]] const Exec& execution_space() const { return exec_; }
   [[nodiscard]] const Device& device() const { return state_->device; }

@@ -26,17 +26,11 @@ struct Call {
   [[nodiscard]] Call with(const Plan& other) const { return {name, context, other}; }
 };
 
-/// Defined in the backends, for the problems that they list.
-template <class Exec, class Problem>
-Plan dispatch_precompiled(const Call<Exec>& call, const Problem& problem);
-
 template <class Exec, class Problem>
 Plan run_as_planned(const Call<Exec>& call, const Problem& problem) {
   const Workspace::Scope scope(call.workspace(), call.name);
   Plan used;
-  if constexpr (precompiled<Problem> && precompiled_space<Exec>) {
-    used = dispatch_precompiled(call, problem);
-  } else if constexpr (requires { dispatch(call, problem); }) {
+  if constexpr (requires { dispatch(call, problem); }) {
     used = dispatch(call, problem);
   } else {
     static_assert(
@@ -60,7 +54,7 @@ class InCall {
 
 /// Runs with the caller's plan, else a tuned one, else the planner's own.
 template <class Exec, class Problem>
-Plan run(const Call<Exec>& call, const Problem& problem) {
+Plan choose_plan_and_run(const Call<Exec>& call, const Problem& problem) {
   PlanChooser& tuned = call.context.state().tuned;
   if (tuned.in_call) return run_as_planned(call, problem);
   const InCall in_call(tuned);
@@ -79,18 +73,26 @@ Plan run(const Call<Exec>& call, const Problem& problem) {
   return run_as_planned(call, problem);
 }
 
+/// Defined in the backends, for the problems that they list.
+template <class Exec, class Problem>
+Plan run_precompiled(const Call<Exec>& call, const Problem& problem);
+
+template <class Exec, class Problem>
+Plan run(const Call<Exec>& call, const Problem& problem) {
+  if constexpr (precompiled<Problem> && precompiled_space<Exec>) {
+    return run_precompiled(call, problem);
+  } else {
+    return choose_plan_and_run(call, problem);
+  }
+}
+
 /// Copies one value from the Context's memory to the host, and waits for it.
 template <class Exec, class T>
 T fetch(Context<Exec>& context, const T* value) {
-  using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
   T result{};
   if (context.is_rehearsing()) return result;
   context.state().workspace.refuse_capture("it waits for its result");
-  const Kokkos::View<char*, Kokkos::HostSpace, Unmanaged> to(reinterpret_cast<char*>(&result), sizeof(T));
-  const Kokkos::View<const char*, typename Exec::memory_space, Unmanaged> from(reinterpret_cast<const char*>(value),
-                                                                               sizeof(T));
-  Kokkos::deep_copy(context.execution_space(), to, from);
-  context.execution_space().fence("gridstride::result");
+  fetch_bytes(context.execution_space(), &result, value, sizeof(T));
   return result;
 }
 

@@ -95,6 +95,9 @@ set_tests_properties(library.malformed_metric PROPERTIES
   RUN_SERIAL ON)
 
 add_subdirectory(tuning)
+if(GRIDSTRIDE_ENABLE_MPI)
+  add_subdirectory(mpi)
+endif()
 foreach(part io program)
   if(GRIDSTRIDE_BUILD_PROGRAM AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})

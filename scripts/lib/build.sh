@@ -10,6 +10,7 @@ source "$project_root/scripts/lib/kokkos.sh"
 
 build_packages=(cmake ninja-build g++ pkg-config libgtest-dev libgmock-dev libcli11-dev libfmt-dev nlohmann-json3-dev
   libopenblas-openmp-dev libcsv-dev libfast-float-dev)
+if [[ ${GRIDSTRIDE_ENABLE_MPI:-} == ON ]]; then build_packages+=(libopenmpi-dev openmpi-bin); fi
 
 provide_tools() {
   # The libraries may have come from elsewhere, such as Spack, so CMake has the last word.
@@ -25,7 +26,7 @@ configure() {
   build_dir=$project_root/build/$preset
 
   local settings=(-S "$project_root" --preset "$preset" "-DKokkos_DIR=$kokkos_dir")
-  for option in GRIDSTRIDE_WERROR GRIDSTRIDE_CPU_ARCH; do
+  for option in GRIDSTRIDE_WERROR GRIDSTRIDE_CPU_ARCH GRIDSTRIDE_ENABLE_MPI; do
     if [[ -n ${!option+set} ]]; then settings+=("-D$option=${!option}"); fi
   done
 

@@ -12,6 +12,7 @@
 #include <gridstride/map.hpp>
 #include <gridstride/neighbours.hpp>
 #include <gridstride/pairwise.hpp>
+#include <gridstride/partial.hpp>
 #include <gridstride/rows.hpp>
 #include <gridstride/segments.hpp>
 #include <gridstride/shortest_paths.hpp>

@@ -1,4 +1,5 @@
 find_package(GTest 1.12 REQUIRED)
+find_package(rapidcheck REQUIRED)
 find_package(Threads REQUIRED)
 
 # The tests see the library through run-time descriptions (calls/ and support/session.hpp), so they compile once for all
@@ -31,6 +32,13 @@ add_library(gridstride_test_cases OBJECT
   nist_test.cpp
   pairwise_distance_test.cpp
   pairwise_reduce_test.cpp
+  property/distances_test.cpp
+  property/draw.cpp
+  property/products_test.cpp
+  property/property.cpp
+  property/rapidcheck.cpp
+  property/rows_test.cpp
+  property/stream_test.cpp
   published_pairs_test.cpp
   reduce_axis_test.cpp
   reduce_test.cpp
@@ -40,7 +48,7 @@ add_library(gridstride_test_cases OBJECT
   shortest_paths_test.cpp
   tensor_test.cpp)
 target_include_directories(gridstride_test_cases PUBLIC .)
-target_link_libraries(gridstride_test_cases PUBLIC GTest::gtest Threads::Threads PRIVATE gridstride_core)
+target_link_libraries(gridstride_test_cases PUBLIC GTest::gtest Threads::Threads PRIVATE gridstride_core rapidcheck)
 
 # Only these files include Kokkos.
 add_executable(gridstride_tests

@@ -6,6 +6,11 @@ namespace suite {
 
 Real HardData::next_power(int reach) { return std::ldexp(1.0, std::uniform_int_distribution(-reach, reach)(engine_)); }
 
+Array HardData::whole(const Shape& shape, Index reach) {
+  std::uniform_int_distribution uniform(-reach, reach);
+  return tabulated(type_, shape, [&](Index) { return uniform(engine_); });
+}
+
 Array HardData::normal(const Shape& shape, Real mean, Real deviation) {
   return tabulated(type_, shape, [&](Index) { return mean + deviation * next_normal(); });
 }

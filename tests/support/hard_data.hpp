@@ -9,8 +9,10 @@ namespace suite {
 
 class HardData {
  public:
-  explicit HardData(Type type) : type_(type) {}
+  explicit HardData(Type type, std::uint64_t seed = std::mt19937_64::default_seed) : type_(type), engine_(seed) {}
 
+  // From -reach to reach.
+  Array whole(const Shape& shape, Index reach);
   Array normal(const Shape& shape, Real mean = 0, Real deviation = 1);
   // Uniform in [0.5, 1.5).
   Array positive(const Shape& shape);

@@ -9,6 +9,31 @@ namespace suite {
 Real top(Type type) { return is_integer(type) ? highest(type) : infinity; }
 Real bottom(Type type) { return is_integer(type) ? lowest(type) : -infinity; }
 
+testing::AssertionResult chains_add_up(const Array& predecessors, const Array& weights, const Expected& distances) {
+  const Index n = weights.shape[0];
+  const std::vector<Index> before(predecessors.values.begin(), predecessors.values.end());
+  for (Index source = 0; source < n; ++source) {
+    for (Index target = 0; target < n; ++target) {
+      const auto failure = [&] { return testing::AssertionFailure() << "from " << source << " to " << target << ": "; };
+      const Bounded distance = distances[source * n + target];
+      if (source == target || !std::isfinite(distance.value)) {
+        if (before[source * n + target] != -1) return failure() << "there is a predecessor";
+        continue;
+      }
+      Real length = 0;
+      for (Index at = target, steps = 0; at != source; ++steps) {
+        const Index previous = before[source * n + at];
+        if (previous < 0 || previous >= n || steps == n) return failure() << "the chain does not reach the source";
+        length += weights(previous, at);
+        at = previous;
+      }
+      if (!(std::abs(length - distance.value) <= distance.allowed))
+        return failure() << length << " is not " << distance.value;
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
 namespace reference {
 namespace {
 

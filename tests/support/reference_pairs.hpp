@@ -13,6 +13,10 @@ namespace suite {
 Real top(Type type);
 Real bottom(Type type);
 
+// Passes if each finite distance is the sum along a chain of predecessors that ends at the source, and all others have
+// none.
+testing::AssertionResult chains_add_up(const Array& predecessors, const Array& weights, const Expected& distances);
+
 namespace reference {
 
 using Row = std::span<const Real>;

@@ -24,6 +24,7 @@ add_library(gridstride_test_cases OBJECT
   gram_test.cpp
   group_reduce_test.cpp
   hard_distances_test.cpp
+  hard_rows_test.cpp
   knn_filter_test.cpp
   knn_test.cpp
   large_test.cpp
@@ -88,6 +89,12 @@ if(Kokkos_ENABLE_CUDA)
 endif()
 gridstride_add_library_test(library.large "Large*")
 set_tests_properties(library.large PROPERTIES LABELS large RUN_SERIAL ON)
+
+if(NOT Kokkos_ENABLE_CUDA)
+  add_library(gridstride_memory_space OBJECT compile_errors/memory_space.cpp)
+  target_link_libraries(gridstride_memory_space PRIVATE gridstride::gridstride)
+  gridstride_compile_options(gridstride_memory_space)
+endif()
 
 add_library(gridstride_malformed_metric OBJECT EXCLUDE_FROM_ALL compile_errors/malformed_metric.cpp)
 target_link_libraries(gridstride_malformed_metric PRIVATE gridstride::gridstride)

@@ -1,14 +1,16 @@
 // Pairs of rows on which a shortcut gives a wrong distance, through every call that takes a metric.
+#include <algorithm>
 #include <cmath>
 
-#include "distance_fixture.hpp"
+#include "neighbour_fixture.hpp"
+#include "support/device.hpp"
 
 namespace suite {
 namespace {
 
 using Point = std::vector<Real>;
 
-class HardDistance : public DistanceTest {
+class HardDistance : public NeighbourTest {
  protected:
   // `count` ordinary rows, with the two points heading the two sets. Their elements lie evenly from the first column to
   // the last, with zeros between.
@@ -25,6 +27,16 @@ class HardDistance : public DistanceTest {
     return {points, split, measure};
   }
 
+  // The search's filter and the tensor cores, which work from inner products.
+  void check_shortcuts(const PointSets& sets) const {
+    if (std::ranges::count(inner_product_metrics, sets.measure.metric) == 0) return;
+    const Index others = sets.count() - sets.split;
+    NeighbourTest::check({sets.part(0, sets.split), sets.part(sets.split, others), sets.measure}, {1, others});
+    if (!has_tensor_strategy(session, type)) return;
+    check_two_sets(sets, all_row_major, {.strategy = Strategy::tensor});
+    check_one_set(sets, all_row_major, {.strategy = Strategy::tensor});
+  }
+
   // Alone, among enough rows to fill whole micro-tiles, and spread over a long row.
   void check(const Point& from, const Point& to, const Measure& measure) {
     SCOPED_TRACE(testing::PrintToString(from) + " to " + testing::PrintToString(to));
@@ -34,6 +46,7 @@ class HardDistance : public DistanceTest {
     check_distances(crowd);
     if (measure.weights) return;
     check_reduced(crowd, {Reducer::Kind::log_sum_exp, -1});
+    check_shortcuts(crowd);
     const PointSets spread = planted(from, to, measure, 5, 2, 1025);
     check_distances(spread);
     check_two_sets(spread, all_column_major, {.strategy = Strategy::tiled, .splits = 3});
@@ -67,7 +80,9 @@ TEST_P(HardDistance, FarFromTheOrigin) {
 }
 
 TEST_P(HardDistance, EqualRowsGiveExactlyZero) {
-  check_distances({constant({256, 64}, 1 + 0x1p-12L), 128, Metric::euclidean});
+  const PointSets copies(constant({256, 64}, 1 + 0x1p-12L), 128, Metric::euclidean);
+  check_distances(copies);
+  check_shortcuts(copies);
   const Array rows = random({20, 67});
   const Array twice = tabulated(type, {40, 67}, [&](Index i) { return rows.values[i % rows.size()]; });
   for (const Measure& measure : built_in_metrics()) {

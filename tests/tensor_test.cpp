@@ -12,10 +12,6 @@ namespace {
 const Plan on_tensor_cores{.strategy = Strategy::tensor};
 constexpr Scaling both_terms{.alpha = -1.5, .beta = 0.25};
 
-bool has_tensor_strategy(const Session& session, Type type) {
-  return type == Type::f32 && architecture_of(session) == 90 && session.backend().variant != Variant::portable;
-}
-
 using NoTensorCores = BackendTest;
 
 TEST_P(NoTensorCores, ForcingThemIsRefused) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <thread>
 
 #include "support/hard_data.hpp"
 
@@ -13,6 +14,8 @@ std::string name_of(Data data) {
                           "near duplicates", "many scales", "not finite"};
   return std::string(names[static_cast<int>(data)]) + " data";
 }
+
+int cores() { return std::max(static_cast<int>(std::thread::hardware_concurrency()), 2); }
 
 namespace draw {
 namespace {
@@ -86,7 +89,7 @@ Plan launch(const Backend& backend) {
     plan.threads = 32 * small(one_of<Index>({8, 32}));
     if (one_in(2)) plan.lanes = 1 << between(0, 9);
   } else {
-    if (backend.team_size > 0) plan.threads = static_cast<int>(between(2, 4));
+    if (backend.team_size > 0) plan.threads = std::min(static_cast<int>(between(2, 4)), cores());
     plan.lanes = small(std::max(plan.threads, 1));
     plan.tile_rows = small(100);
     plan.tile_columns = small(100);

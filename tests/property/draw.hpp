@@ -21,6 +21,9 @@ enum class Data {
 
 std::string name_of(Data data);
 
+// At least 2. Teams crawl if their members must take turns on the cores.
+int cores();
+
 namespace draw {
 
 inline bool one_in(Index n) { return between(1, n) == n; }

@@ -111,7 +111,7 @@ Plan Property::draw_plan(const Trial& trial) const {
 const Session& Property::draw_session(const Plan& plan) {
   if (session.backend().is_gpu) return session;
   const int team = std::max(session.on_backend(plan).threads, 1);
-  const int threads = static_cast<int>(draw::between(team, 5));
+  const int threads = std::min(static_cast<int>(draw::between(team, 8)), team == 1 ? 5 : cores() + 1);
   return sessions_.try_emplace(threads, session.backend(), Instance{true, threads}).first->second;
 }
 

@@ -12,7 +12,7 @@ namespace suite {
 namespace {
 
 // RC_PARAMS replaces these, and so brings a new seed on each run unless it names one.
-constexpr rc::detail::TestParams usual_settings{.seed = 1, .maxSuccess = 50};
+const rc::detail::Configuration usual{.testParams = {.seed = 1, .maxSuccess = 50}, .reproduce = {}};
 
 void run_once(const std::function<void()>& test) {
   testing::TestPartResultArray failures;
@@ -28,14 +28,14 @@ void run_once(const std::function<void()>& test) {
 void for_all_draws(const std::function<void()>& test) {
   const testing::TestInfo& info = *testing::UnitTest::GetInstance()->current_test_info();
   const std::string name = std::string(info.test_suite_name()) + "." + info.name();
-  rc::detail::TestParams settings =
-      std::getenv("RC_PARAMS") == nullptr ? usual_settings : rc::detail::configuration().testParams;
+  const rc::detail::Configuration& chosen = std::getenv("RC_PARAMS") == nullptr ? usual : rc::detail::configuration();
+  rc::detail::TestParams settings = chosen.testParams;
   // Each backend and type meets other problems.
   settings.seed ^= std::hash<std::string>{}(name);
 
   rc::detail::TestListenerAdapter silent;
-  const rc::detail::TestResult result =
-      rc::detail::checkTestable([&] { run_once(test); }, rc::detail::TestMetadata{name, name}, settings, silent);
+  const rc::detail::TestResult result = rc::detail::checkTestable(
+      [&] { run_once(test); }, rc::detail::TestMetadata{name, name}, settings, silent, chosen.reproduce);
   if (result.is<rc::detail::SuccessResult>()) return;
   std::ostringstream report;
   rc::detail::printResultMessage(result, report);

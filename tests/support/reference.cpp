@@ -36,8 +36,10 @@ Bounded sum(const Array& a) {
 }
 
 Bounded variance(const Array& a, Index ddof) {
-  const Real mean = divided(sum(a), a.size()).value;
-  const auto square = [&](Index i) { return (a.values[i] - mean) * (a.values[i] - mean); };
+  // Moving to the first element is exact for nearby values, so the mean loses nothing to their distance from 0.
+  const auto moved = [&](Index i) { return a.values[i] - a.values[0]; };
+  const Real mean = divided(sum_of(a.size(), 0, moved), a.size()).value;
+  const auto square = [&](Index i) { return (moved(i) - mean) * (moved(i) - mean); };
   return divided(sum_of(a.size(), promised_error(a.type), square), a.size() - ddof);
 }
 

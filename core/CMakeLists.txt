@@ -5,6 +5,7 @@ add_library(gridstride_core OBJECT
   src/gram_plan.cpp
   src/json.cpp
   src/lines_plan.cpp
+  src/neighbour_arguments.cpp
   src/neighbours_plan.cpp
   src/pairs_plan.cpp
   src/plan.cpp

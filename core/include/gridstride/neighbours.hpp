@@ -2,6 +2,7 @@
 // first among equals; k is the results' width, and places that the base cannot fill hold inf and -1.
 #pragma once
 
+#include <gridstride/ops/neighbour_arguments.hpp>
 #include <gridstride/ops/neighbour_problems.hpp>
 #include <gridstride/pairwise.hpp>
 #include <gridstride/plan/neighbours_plan.hpp>
@@ -22,8 +23,7 @@ NeighbourLists<ValueOf<Distances>> output_lists(const char* call, const Indices&
   const Index k = index_array.extent[1];
   require_shape(call, index_array, {queries, k}, {*inputs.begin()});
   require_shape(call, argument("distances", distances), {queries, k}, {index_array});
-  if (k > max_neighbours)
-    throw Error(call, describe(index_array) + " but k may be at most " + std::to_string(max_neighbours));
+  require_few_neighbours(call, index_array);
   require_apart(call, index_array, inputs);
   require_apart(call, argument("distances", distances), inputs);
   require_apart(call, argument("distances", distances), {index_array});
@@ -110,10 +110,7 @@ void knn(Context<Exec>& context, const Queries& queries, const Base& base, const
     const Index rows = right.rows;
     const Index columns = left.columns;
     detail::require_shape(call.name, argument("base", base), {rows, columns}, {argument("queries", queries)});
-    if (options.index_offset < 0 || options.index_offset > highest<Index> - right.rows) {
-      throw Error(call.name, "index_offset is " + std::to_string(options.index_offset) + " but must be between 0 and " +
-                                 std::to_string(highest<Index> - right.rows));
-    }
+    detail::require_index_offset(call.name, options.index_offset, rows);
     const detail::Answers<T> answers{detail::output_lists(call.name, indices, distances, left.rows,
                                                           {argument("queries", queries), argument("base", base)}),
                                      options.index_offset, options.skip_self, -options.index_offset};

@@ -6,24 +6,14 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 #include <limits>
 
 #include "harness/cpu_probes.hpp"
 #include "harness/processor.hpp"
+#include "io/system.hpp"
 
 namespace gridstride::program {
 namespace {
-
-// The text after the colon on the first line that starts with `key`; empty if there is none.
-std::string system_fact(const char* path, const std::string& key) {
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    const auto colon = line.find(": ");
-    if (line.starts_with(key) && colon != std::string::npos) return line.substr(colon + 2);
-  }
-  return {};
-}
 
 void fill_bytes(const Array& array, int byte) {
   share_bytes(std::size_t(array.bytes()),
@@ -43,18 +33,11 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size
 class Cpu final : public Processor {
  public:
   std::string name() const override {
-    const std::string model = system_fact("/proc/cpuinfo", "model name");
+    const std::string model = io::system_fact("/proc/cpuinfo", "model name");
     return model.empty() || model == "unknown" ? "CPU" : model;
   }
 
-  double available_bytes() const override {
-    const std::string kibibytes = system_fact("/proc/meminfo", "MemAvailable");
-    double bytes = kibibytes.empty() ? double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE))
-                                     : 1024 * std::stod(kibibytes);
-    // A container sees its host's memory, and is killed at its own limit.
-    if (double limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) bytes = std::min(bytes, limit);
-    return bytes;
-  }
+  double available_bytes() const override { return io::available_memory(); }
 
   Array allocate(Dtype dtype, const Shape& shape) override {
     Array array{dtype, shape, {}};

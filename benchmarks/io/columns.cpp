@@ -55,24 +55,12 @@ std::vector<std::size_t> pick_columns(const InputFile& file, const std::vector<s
     if (range->first < 1 || range->first > range->last || range->last > width) {
       file.refuse(fmt::format("there is no column {}; the columns count from 1 to {}", entry, width));
     }
+    // The header of a piped file may claim any width.
+    file.require_memory((static_cast<double>(picked.size()) + static_cast<double>(range->last - range->first)) * 2 *
+                        sizeof(std::size_t));
     for (std::size_t column = range->first; column <= range->last; ++column) picked.push_back(column - 1);
   }
   return picked;
-}
-
-Array with_columns(const Array& array, const std::vector<std::size_t>& columns) {
-  Array result{.rows = array.rows, .columns = std::ssize(columns), .rank = columns.size() == 1 ? array.rank : 2};
-  std::visit(
-      [&]<Element T>(const Buffer<T>& from) {
-        auto& to = result.values.emplace<Buffer<T>>();
-        to.reserve(array.rows * columns.size());
-        for (std::int64_t row = 0; row < array.rows; ++row) {
-          for (const std::size_t column : columns)
-            to.push_back(from[array.offset(row, static_cast<std::int64_t>(column))]);
-        }
-      },
-      array.values);
-  return result;
 }
 
 }  // namespace gridstride::io

@@ -11,6 +11,4 @@ namespace gridstride::io {
 std::vector<std::size_t> pick_columns(const InputFile& file, const std::vector<std::string>& wanted,
                                       const std::vector<std::string>& names, std::size_t width);
 
-Array with_columns(const Array& array, const std::vector<std::size_t>& columns);
-
 }  // namespace gridstride::io

@@ -13,10 +13,10 @@ void write_npy(OutputFile& file, const Array& array);
 Array read_text(InputFile& file, const ReadOptions& options);
 void write_text(OutputFile& file, const Array& array, char delimiter);
 
-/// Text is written in pieces of about this size.
-inline constexpr std::size_t text_chunk_bytes = std::size_t{1} << 18;
+/// Files are read and written in pieces of about this size.
+inline constexpr std::size_t chunk_bytes = std::size_t{1} << 18;
 
-Array neighbour_table(const Array& indices, const Array& distances);
+void write_neighbour_npy(OutputFile& file, const Array& indices, const Array& distances);
 void write_neighbour_text(OutputFile& file, const Array& indices, const Array& distances, char delimiter);
 
 }  // namespace gridstride::io

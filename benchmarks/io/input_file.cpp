@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 
 #include "io/errors.hpp"
+#include "io/system.hpp"
 
 namespace gridstride::io {
 namespace {
@@ -55,7 +55,7 @@ Buffer<char> InputFile::read_rest() {
   // One spare byte lets the first read see the end of a file whose size is known.
   for (std::size_t capacity = remaining().value_or(start_bytes) + 1;; capacity *= 2) {
     const std::size_t filled = bytes.size();
-    require_memory(static_cast<double>(filled + capacity));
+    require_memory(static_cast<double>(capacity));
     bytes.resize(capacity);
     bytes.resize(filled + read(bytes.data() + filled, capacity - filled));
     if (bytes.size() < capacity) return bytes;
@@ -63,21 +63,22 @@ Buffer<char> InputFile::read_rest() {
 }
 
 void InputFile::require_memory(double bytes) const {
-  const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (bytes > memory) {
-    refuse(
-        fmt::format("loading it needs {:.4g} GB, but this machine has {:.4g} GB of memory", bytes / 1e9, memory / 1e9));
+  if (const double memory = available_memory(); bytes > memory) {
+    refuse(fmt::format("loading it needs {:.4g} GB of memory, but {:.4g} GB is available", bytes / 1e9, memory / 1e9));
   }
 }
 
 void InputFile::refuse(std::string_view reason) const { throw InputError(fmt::format("{}: {}", name_, reason)); }
 
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  return text;
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;
-  std::string shown(text.substr(0, longest));
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
-  return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
+  return fmt::format("\"{}{}\"", printable(std::string(text.substr(0, longest))), text.size() > longest ? "..." : "");
 }
 
 }  // namespace gridstride::io

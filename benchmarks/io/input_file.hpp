@@ -25,7 +25,7 @@ class InputFile {
   std::size_t read(void* destination, std::size_t bytes);
   Buffer<char> read_rest();
 
-  /// Refuses a load that needs more than the machine's memory. A double, because a claimed size may be anything.
+  /// Refuses a load that needs more memory than is available. A double, because a claimed size may be anything.
   void require_memory(double bytes) const;
   [[noreturn]] void refuse(std::string_view reason) const;
 
@@ -39,7 +39,10 @@ class InputFile {
   std::size_t position_ = 0;
 };
 
-/// Quotes text from a file for a message: shortened, and without control characters that a terminal would obey.
+/// With spaces for the control characters that a terminal would obey.
+std::string printable(std::string text);
+
+/// Quotes text from a file for a message: shortened, and printable.
 std::string excerpt(std::string_view text);
 
 }  // namespace gridstride::io

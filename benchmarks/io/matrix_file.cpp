@@ -1,10 +1,13 @@
 #include "io/matrix_file.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cctype>
 
 #include "io/formats.hpp"
 #include "io/npy_header.hpp"
+#include "io/progress.hpp"
 
 namespace gridstride::io {
 namespace {
@@ -17,9 +20,7 @@ std::string lowercase_extension(const std::string& path) {
 
 char delimiter_for(const std::string& extension) { return extension == ".tsv" ? '\t' : ','; }
 
-}  // namespace
-
-Array read_array(const std::string& path, const ReadOptions& options) {
+Array read_by_content(const std::string& path, const ReadOptions& options) {
   InputFile file(path);
   const std::string_view start = file.start();
   if (start.empty()) file.refuse("it is empty");
@@ -39,7 +40,34 @@ Array read_array(const std::string& path, const ReadOptions& options) {
   }
 }
 
+/// Progress would garble what is being typed, or printed on the same terminal.
+std::optional<Progress> progress_unless(bool shares_terminal, const std::string& activity) {
+  if (shares_terminal) return std::nullopt;
+  return std::optional<Progress>(std::in_place, activity);
+}
+
+std::optional<Progress> writing_progress(const std::string& path) {
+  return progress_unless(OutputFile::is_stream(path), "writing " + path);
+}
+
+}  // namespace
+
+Array read_array(const std::string& path, const ReadOptions& options) {
+  std::vector<std::string> notes;  // held back until the line of progress is erased
+  ReadOptions quiet = options;
+  quiet.note = [&](std::string_view note) { notes.emplace_back(note); };
+  Array array;
+  {
+    const bool piped = path == "-";
+    const auto progress = progress_unless(piped && isatty(STDIN_FILENO) != 0, "reading " + (piped ? "input" : path));
+    array = read_by_content(path, quiet);
+  }
+  if (options.note) std::ranges::for_each(notes, options.note);
+  return array;
+}
+
 void write_array(const std::string& path, const Array& array) {
+  const auto progress = writing_progress(path);
   const std::string extension = lowercase_extension(path);
   OutputFile file(path);
   if (extension == ".npy") {
@@ -52,9 +80,13 @@ void write_array(const std::string& path, const Array& array) {
 
 void write_neighbours(const std::string& path, const Array& indices, const Array& distances) {
   const std::string extension = lowercase_extension(path);
-  if (extension == ".npy") return write_array(path, neighbour_table(indices, distances));
+  const auto progress = writing_progress(path);
   OutputFile file(path);
-  write_neighbour_text(file, indices, distances, delimiter_for(extension));
+  if (extension == ".npy") {
+    write_neighbour_npy(file, indices, distances);
+  } else {
+    write_neighbour_text(file, indices, distances, delimiter_for(extension));
+  }
   file.commit();
 }
 
@@ -70,6 +102,16 @@ void check_writable(const std::string& path) {
   } catch (const OutputError& error) {
     throw InputError(error.what());
   }
+}
+
+bool same_file(const std::string& a, const std::string& b) {
+  if (a.empty() || b.empty()) return false;
+  const auto place = [](const std::string& path) {
+    std::error_code error;
+    const auto resolved = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
+    return error ? std::filesystem::path(path) : resolved;
+  };
+  return place(a) == place(b);
 }
 
 }  // namespace gridstride::io

@@ -19,6 +19,8 @@ struct ReadOptions {
   std::vector<std::string> columns{};
   /// Receives the reports of skipped lines.
   std::function<void(std::string_view)> note{};
+  /// Receives the names of the columns that were read, if the file has a header.
+  std::function<void(const std::vector<std::string>&)> header{};
 };
 
 /// Reads .npy or text, told apart by content. "-" is standard input. Text always has rank 2.
@@ -35,5 +37,8 @@ void write_file(const std::string& path, std::string_view contents);
 
 /// Throws InputError if output could not be written to `path`, and leaves nothing behind.
 void check_writable(const std::string& path);
+
+/// Whether both paths lead to one place, which need not exist yet. An empty path leads nowhere.
+bool same_file(const std::string& a, const std::string& b);
 
 }  // namespace gridstride::io

@@ -2,9 +2,12 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 #include "io/formats.hpp"
+#include "io/npy_header.hpp"
+#include "io/progress.hpp"
 
 namespace gridstride::io {
 namespace {
@@ -15,6 +18,7 @@ void for_each_neighbour(const Array& indices, const Array& distances, const Visi
   std::visit(
       [&](const auto& values) {
         for (std::int64_t query = 0; query < indices.rows; ++query) {
+          Progress::advance(double(query), double(indices.rows));
           for (std::int64_t rank = 0; rank < indices.columns; ++rank) {
             visit(query, rank, found[indices.offset(query, rank)], values[distances.offset(query, rank)]);
           }
@@ -23,14 +27,22 @@ void for_each_neighbour(const Array& indices, const Array& distances, const Visi
       distances.values);
 }
 
+void write_if_full(OutputFile& file, std::string& chunk) {
+  if (chunk.size() < chunk_bytes) return;
+  file.write(chunk);
+  chunk.clear();
+}
+
 }  // namespace
 
-Array neighbour_table(const Array& indices, const Array& distances) {
-  const std::int64_t lines = indices.rows * indices.columns;
-  Buffer<double> table(std::size_t(4 * lines));
-  auto place = table.begin();
-  for_each_neighbour(indices, distances, [&](auto... fields) { ((*place++ = double(fields)), ...); });
-  return {.rows = lines, .columns = 4, .values = std::move(table)};
+void write_neighbour_npy(OutputFile& file, const Array& indices, const Array& distances) {
+  std::string chunk = npy_header_of({.rows = indices.rows * indices.columns, .columns = 4, .values = Buffer<double>{}});
+  for_each_neighbour(indices, distances, [&](auto... fields) {
+    const std::array line{double(fields)...};
+    chunk.append(reinterpret_cast<const char*>(line.data()), sizeof line);
+    write_if_full(file, chunk);
+  });
+  file.write(chunk);
 }
 
 void write_neighbour_text(OutputFile& file, const Array& indices, const Array& distances, char delimiter) {
@@ -38,9 +50,7 @@ void write_neighbour_text(OutputFile& file, const Array& indices, const Array& d
   for_each_neighbour(indices, distances, [&](std::int64_t query, std::int64_t rank, std::int64_t index, auto distance) {
     fmt::format_to(std::back_inserter(chunk), FMT_COMPILE("{}{}{}{}{}{}{}\n"), query, delimiter, rank, delimiter, index,
                    delimiter, std::isnan(distance) ? std::abs(distance) : distance);
-    if (chunk.size() < text_chunk_bytes) return;
-    file.write(chunk);
-    chunk.clear();
+    write_if_full(file, chunk);
   });
   file.write(chunk);
 }

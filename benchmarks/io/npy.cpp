@@ -3,15 +3,21 @@
 #include <array>
 #include <bit>
 #include <limits>
+#include <numeric>
 #include <span>
+#include <utility>
 
 #include "io/columns.hpp"
 #include "io/convert.hpp"
 #include "io/formats.hpp"
 #include "io/npy_header.hpp"
+#include "io/progress.hpp"
 
 namespace gridstride::io {
 namespace {
+
+/// For values that need no converting, and so no place in a cache.
+constexpr std::size_t large_chunk_bytes = std::size_t{1} << 24;
 
 enum class Half : std::uint16_t {};
 enum class Bool : std::uint8_t {};
@@ -46,46 +52,123 @@ void read_stored(InputFile& file, const NpyHeader& header, std::span<From> value
   for (From& value : values) std::ranges::reverse(std::as_writable_bytes(std::span<From, 1>(&value, 1)));
 }
 
-/// Refuses a shape that the file or the machine cannot hold, before anything is allocated.
-std::size_t checked_count(const InputFile& file, const Array& shape, std::size_t stored_size, std::size_t loaded_size) {
-  const double count = static_cast<double>(shape.rows) * static_cast<double>(shape.columns);
-  const double bytes = count * static_cast<double>(stored_size);
+/// Refuses a shape that the file cannot hold, before anything is allocated.
+void check_length(const InputFile& file, const Array& shape, std::size_t stored_size) {
+  const double bytes =
+      static_cast<double>(shape.rows) * static_cast<double>(shape.columns) * static_cast<double>(stored_size);
   if (const auto remaining = file.remaining(); remaining && bytes > static_cast<double>(*remaining)) {
     file.refuse(fmt::format("the file is truncated: {} x {} values need {} bytes, but {} follow the header", shape.rows,
                             shape.columns, bytes, *remaining));
   }
-  file.require_memory(count * static_cast<double>(loaded_size));
-  return shape.rows * shape.columns;
+  if (bytes > 0x1p62) file.require_memory(bytes);  // a pipe may claim more values than can be counted
 }
 
-template <Stored From, Element To>
-void load(InputFile& file, const NpyHeader& header, Buffer<To>& values) {
-  values.resize(checked_count(file, header.shape, sizeof(From), sizeof(To)));
-  if constexpr (std::same_as<From, To>) {
-    read_stored<From>(file, header, values);
-  } else {
-    Buffer<From> chunk(std::size_t{1} << 15);
-    for (std::size_t start = 0; start < values.size(); start += chunk.size()) {
-      chunk.resize(std::min(chunk.size(), values.size() - start));
-      read_stored<From>(file, header, chunk);
-      for (std::size_t i = 0; i < chunk.size(); ++i) {
-        if (!convert(decode(chunk[i]), values[start + i])) {
-          file.refuse(fmt::format("{}: {} {}", place_of(header.shape, start + i), decode(chunk[i]), misfit<To>()));
-        }
-      }
+/// The file's values from front to back, with one chunk in memory.
+template <Stored From>
+class StoredValues {
+ public:
+  StoredValues(InputFile& file, const NpyHeader& header)
+      : file_(file), header_(header), count_(header.shape.rows * header.shape.columns) {}
+
+  /// The offset may not fall from one call to the next.
+  template <Element To>
+  void convert_to(std::size_t offset, To& value) {
+    while (offset >= end_) read_chunk();
+    const auto stored = decode(chunk_[offset - start_]);
+    if (!convert(stored, value)) [[unlikely]] {
+      file_.refuse(fmt::format("{}: {} {}", place_of(header_.shape, offset), stored, misfit<To>()));
     }
+  }
+
+  void skip_rest() {
+    while (end_ < count_) read_chunk();
+  }
+
+ private:
+  void read_chunk() {
+    chunk_.resize(std::min(chunk_bytes / sizeof(From), count_ - end_));
+    read_stored<From>(file_, header_, chunk_);
+    start_ = std::exchange(end_, end_ + chunk_.size());
+    Progress::advance(static_cast<double>(end_), static_cast<double>(count_));
+  }
+
+  InputFile& file_;
+  const NpyHeader& header_;
+  std::size_t count_;
+  std::size_t start_ = 0;
+  std::size_t end_ = 0;
+  Buffer<From> chunk_;
+};
+
+template <Stored From, Element To>
+void load_all(InputFile& file, const NpyHeader& header, std::span<To> values) {
+  if constexpr (std::same_as<From, To>) {
+    for (std::size_t start = 0; start < values.size(); start += large_chunk_bytes / sizeof(To)) {
+      Progress::advance(static_cast<double>(start), static_cast<double>(values.size()));
+      read_stored(file, header, values.subspan(start, std::min(large_chunk_bytes / sizeof(To), values.size() - start)));
+    }
+  } else {
+    StoredValues<From> stored(file, header);
+    for (std::size_t i = 0; i < values.size(); ++i) stored.convert_to(i, values[i]);
   }
 }
 
+using Columns = std::vector<std::size_t>;
+
+/// Visits the picked columns in the file's order. `values` is row-major.
+template <Stored From, Element To>
+void load_columns(InputFile& file, const NpyHeader& header, const Columns& picked, std::span<To> values) {
+  Columns places(picked.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::sort(places, {}, [&](std::size_t place) { return picked[place]; });
+  StoredValues<From> stored(file, header);
+  const Array& shape = header.shape;
+  const auto load = [&](std::int64_t row, std::size_t rank) {
+    const std::span<To> line = values.subspan(row * picked.size());
+    const std::size_t column = picked[places[rank]];
+    if (rank > 0 && column == picked[places[rank - 1]]) {
+      line[places[rank]] = line[places[rank - 1]];
+    } else {
+      stored.convert_to(shape.offset(row, static_cast<std::int64_t>(column)), line[places[rank]]);
+    }
+  };
+  if (shape.column_major) {
+    for (std::size_t rank = 0; rank < picked.size(); ++rank) {
+      for (std::int64_t row = 0; row < shape.rows; ++row) load(row, rank);
+    }
+  } else {
+    for (std::int64_t row = 0; row < shape.rows; ++row) {
+      for (std::size_t rank = 0; rank < picked.size(); ++rank) load(row, rank);
+    }
+  }
+  stored.skip_rest();
+}
+
 template <Stored From>
-void load_values(InputFile& file, const NpyHeader& header, Values& values) {
-  std::visit([&](auto& buffer) { load<From>(file, header, buffer); }, values);
+void load_values(InputFile& file, const NpyHeader& header, const std::vector<std::string>& wanted, Array& array) {
+  check_length(file, array, sizeof(From));
+  Columns picked;
+  if (!wanted.empty()) {
+    if (array.rows == 0) file.refuse("it has no rows to pick columns from");
+    picked = pick_columns(file, wanted, {}, array.columns);
+    array.columns = std::ssize(picked);
+    array.column_major = false;
+    if (picked.size() > 1) array.rank = 2;
+  }
+  std::visit(
+      [&]<Element To>(Buffer<To>& values) {
+        file.require_memory(static_cast<double>(array.rows) * static_cast<double>(array.columns) * sizeof(To));
+        values.resize(array.rows * array.columns);
+        picked.empty() ? load_all<From, To>(file, header, values)
+                       : load_columns<From, To>(file, header, picked, values);
+      },
+      array.values);
 }
 
 struct StoredType {
   std::string_view name;
   Dtype natural;
-  void (*load)(InputFile&, const NpyHeader&, Values&);
+  void (*load)(InputFile&, const NpyHeader&, const std::vector<std::string>& wanted, Array&);
 };
 
 constexpr std::array<StoredType, 12> stored_types{{
@@ -123,21 +206,23 @@ Array read_npy(InputFile& file, const ReadOptions& options) {
   }
   Array array = header.shape;
   array.values = empty_values(options.dtype.value_or(type->natural));
-  type->load(file, header, array.values);
+  type->load(file, header, options.columns, array);
   if (char extra = 0; file.read(&extra, 1) != 0) {
-    file.refuse(
-        fmt::format("more data follows its {} x {} values; save one array to a file", array.rows, array.columns));
+    file.refuse(fmt::format("more data follows its {} x {} values; save one array to a file", header.shape.rows,
+                            header.shape.columns));
   }
-  if (options.columns.empty()) return array;
-  if (array.rows == 0) file.refuse("it has no rows to pick columns from");
-  return with_columns(array, pick_columns(file, options.columns, {}, array.columns));
+  return array;
 }
 
 void write_npy(OutputFile& file, const Array& array) {
   file.write(npy_header_of(array));
   std::visit(
       [&]<Element T>(const Buffer<T>& values) {
-        file.write({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+        const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+        for (std::size_t start = 0; start < bytes.size(); start += large_chunk_bytes) {
+          Progress::advance(static_cast<double>(start), static_cast<double>(bytes.size()));
+          file.write(bytes.substr(start, large_chunk_bytes));
+        }
       },
       array.values);
 }

@@ -52,12 +52,6 @@ void remove_on_signal(const char* path) {
   throw OutputError(fmt::format("cannot write {}: {}", path == "-" ? "standard output" : path, std::strerror(error)));
 }
 
-bool is_stream(const std::string& path) {
-  std::error_code ignored;
-  return path == "-" || path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
-         fs::is_other(path, ignored);
-}
-
 /// Renaming onto a link would replace the link, not the file that it names.
 fs::path follow_links(fs::path path) {
   std::error_code ignored;
@@ -66,6 +60,12 @@ fs::path follow_links(fs::path path) {
 }
 
 }  // namespace
+
+bool OutputFile::is_stream(const std::string& path) {
+  std::error_code ignored;
+  return path == "-" || path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
+         fs::is_other(path, ignored);
+}
 
 OutputFile::OutputFile(const std::string& path) : path_(path) {
   if (is_stream(path)) {

@@ -22,6 +22,9 @@ class OutputFile {
   /// Throws OutputError if the path could not be opened. It does not open a pipe, whose reader would see an end.
   static void probe(const std::string& path);
 
+  /// Standard output, a device or a pipe.
+  static bool is_stream(const std::string& path);
+
  private:
   void open_temporary();
 

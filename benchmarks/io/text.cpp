@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "io/formats.hpp"
+#include "io/progress.hpp"
 #include "io/text_dialect.hpp"
 #include "io/text_layout.hpp"
 #include "io/text_numbers.hpp"
@@ -57,6 +58,7 @@ class TableReader {
     for (const LineReport* report : {&titles_, &header_, &comments_, &empty_, &margins_, &joined_, &numbered_}) {
       report->send(file_, options_);
     }
+    if (options_.header && !layout_.names.empty()) options_.header(layout_.names);
     return array;
   }
 
@@ -78,8 +80,9 @@ class TableReader {
   template <Element T>
   std::int64_t read_rows(Buffer<T>& values) {
     const std::size_t capacity = most_values();
-    file_.require_memory(static_cast<double>(records_.rest().size() + capacity * sizeof(T)));
+    file_.require_memory(static_cast<double>(capacity * sizeof(T)));
     values.reserve(capacity);
+    const auto text_bytes = static_cast<double>(records_.rest().size());
     std::int64_t rows = 0;
     while (records_.next(record_)) {
       if (record_.skippable()) {
@@ -97,7 +100,7 @@ class TableReader {
         if (parsed == Parsed::number) continue;
         refuse_value(column, parsed == Parsed::misfit ? misfit<T>() : why_no_number(record_.cells[column]));
       }
-      ++rows;
+      if (++rows % 256 == 0) Progress::advance(text_bytes - static_cast<double>(records_.rest().size()), text_bytes);
     }
     return rows;
   }
@@ -122,18 +125,32 @@ class TableReader {
     }
   }
 
-  [[nodiscard]] const char* why_no_number(std::string_view cell) const {
+  /// The columns of this row that hold numbers, as --columns takes them.
+  [[nodiscard]] std::string numeric_columns() const {
+    std::vector<std::string> ranges;
+    const auto& cells = record_.cells;
+    for (auto first = std::ranges::find_if(cells, is_number); first != cells.end();) {
+      const auto end = std::find_if_not(first, cells.end(), is_number);
+      const auto from = first - cells.begin() + 1;
+      const auto to = end - cells.begin();
+      ranges.push_back(from == to ? std::to_string(from) : fmt::format("{}-{}", from, to));
+      first = std::find_if(end, cells.end(), is_number);
+    }
+    constexpr std::size_t most_listed = 10;
+    return ranges.size() > most_listed ? "" : fmt::format("{}", fmt::join(ranges, ","));
+  }
+
+  [[nodiscard]] std::string why_no_number(std::string_view cell) const {
     if (is_missing_value(cell)) return "is not a number; write nan for a missing value";
     if (is_number(cell)) {
       return mark_ == '.' ? "has a decimal comma, but the file uses decimal points"
                           : "has a decimal point, but the file uses decimal commas";
     }
-    return record_.line == layout_.first_line
-               ? "is not a number; to leave its column out, pick the others with --columns"
-               : "is not a number";
+    const std::string others = record_.line == layout_.first_line ? numeric_columns() : "";
+    return others.empty() ? "is not a number" : "is not a number; to leave its column out, use --columns " + others;
   }
 
-  [[noreturn]] void refuse_value(std::size_t column, const char* reason) const {
+  [[noreturn]] void refuse_value(std::size_t column, std::string_view reason) const {
     const std::string_view cell = record_.cells[column];
     if (cell.empty()) refuse_cell(file_, record_, column, "the cell is empty; write nan for a missing value");
     refuse_cell(file_, record_, column, fmt::format("{} {}", excerpt(cell), reason));
@@ -172,12 +189,13 @@ void write_text(OutputFile& file, const Array& array, char delimiter) {
   std::visit(
       [&](const auto& values) {
         for (std::int64_t row = 0; row < array.rows; ++row) {
+          Progress::advance(static_cast<double>(row), static_cast<double>(array.rows));
           for (std::int64_t column = 0; column < array.columns; ++column) {
             // fmt prints the shortest digits that read back as the same value. A NaN's sign means nothing.
             const auto value = values[array.offset(row, column)];
             fmt::format_to(fmt::appender(chunk), FMT_COMPILE("{}"), std::isnan(value) ? std::abs(value) : value);
             chunk.push_back(column + 1 == array.columns ? '\n' : delimiter);
-            if (chunk.size() >= text_chunk_bytes) flush();
+            if (chunk.size() >= chunk_bytes) flush();
           }
         }
       },

@@ -25,9 +25,11 @@ std::size_t width_of(const Record& record) {
   return record.cells.rend() - std::find_if(record.cells.rbegin(), record.cells.rend(), is_filled);
 }
 
-/// A missing or mistyped value, which must not pass for a column's name.
+/// A missing, mistyped or adorned value, such as NA, 5kg, $5 or <0.1, which must not pass for a column's name.
 bool resembles_value(std::string_view cell) {
-  return cell.find_first_of("0123456789") == cell.find_first_not_of("+-.") || is_missing_value(cell);
+  const std::size_t digit = cell.find_first_of("0123456789");
+  const char* const lead = digit == std::string_view::npos ? "+-." : "+-.<>=~($€£";
+  return digit == cell.find_first_not_of(lead) || is_missing_value(cell) || starts_with_spreadsheet_error(cell);
 }
 
 /// The start of the file, enough of it to tell the table from what stands above.
@@ -200,19 +202,21 @@ Layout find_layout(const InputFile& file, std::string_view text, char delimiter,
     layout.end = std::max(layout.end, width_of(other));
   }
 
+  std::vector<std::string> names;
+  if (header != nullptr) names.assign(header->cells.begin(), header->cells.end());
   if (!wanted.empty()) {
-    std::vector<std::string> names;
-    if (header != nullptr) names.assign(header->cells.begin(), header->cells.end());
     layout.columns = pick_columns(file, wanted, names, layout.end);
-    return layout;
-  }
-  if (header != nullptr && layout.begin == 0 && first_filled(*header) == 1) {
+  } else if (header != nullptr && layout.begin == 0 && first_filled(*header) == 1) {
     refuse_cell(file, *header, 0,
                 "this column has no name, so it may be a row index; leave it out with --columns 2-, or keep it with "
                 "--columns 1-");
+  } else {
+    layout.columns.resize(layout.end - layout.begin);
+    std::iota(layout.columns.begin(), layout.columns.end(), layout.begin);
   }
-  layout.columns.resize(layout.end - layout.begin);
-  std::iota(layout.columns.begin(), layout.columns.end(), layout.begin);
+  for (const std::size_t column : layout.columns) {
+    if (column < names.size()) layout.names.push_back(names[column]);
+  }
   return layout;
 }
 

@@ -20,11 +20,7 @@ std::string_view trimmed(std::string_view text) {
 }
 
 /// A spreadsheet's error values start with # too, and a row that starts with one is no comment.
-bool is_comment(std::string_view line) {
-  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#SPILL!"};
-  return line.starts_with('#') &&
-         std::ranges::none_of(errors, [&](const char* error) { return line.starts_with(error); });
-}
+bool is_comment(std::string_view line) { return line.starts_with('#') && !starts_with_spreadsheet_error(line); }
 
 /// A comment after data needs a digit and a blank before it and a space after it, so "Item #3" stays a label.
 std::string_view without_trailing_comment(std::string_view line) {
@@ -100,6 +96,11 @@ class QuotedCells {
 };
 
 }  // namespace
+
+bool starts_with_spreadsheet_error(std::string_view text) {
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#SPILL!"};
+  return std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
+}
 
 RecordReader::RecordReader(std::string_view text, char delimiter)
     : text_(text), delimiter_(delimiter), line_feed_(text.find('\n')) {}

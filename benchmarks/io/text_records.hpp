@@ -51,4 +51,7 @@ class RecordReader {
   std::size_t line_feed_;  ///< the next one; remembered, or a file of bare carriage returns would take quadratic time
 };
 
+/// #N/A, #DIV/0! and the like.
+bool starts_with_spreadsheet_error(std::string_view text);
+
 }  // namespace gridstride::io

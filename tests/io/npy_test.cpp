@@ -77,6 +77,21 @@ TEST_F(Npy, ConvertsALongFileIntoAlignedMemory) {
   EXPECT_EQ(reinterpret_cast<std::uintptr_t>(values.data()) % 64, 0);
 }
 
+TEST_F(Npy, PicksColumnsOfALongFileInBothOrders) {
+  constexpr int rows = 100'003;
+  const auto entry = [](int row, int column) { return (row + 50 * column) % 251; };
+  Rows expected;
+  for (int row = 0; row < rows; ++row) {
+    expected.push_back({double(entry(row, 3)), double(entry(row, 0)), double(entry(row, 3))});
+  }
+  for (const bool fortran : {false, true}) {
+    std::string bytes;
+    for (int i = 0; i < 9 * rows; ++i) bytes += char(fortran ? entry(i % rows, i / rows) : entry(i / 9, i % 9));
+    const std::string file = saved(npy("'|u1'", "(100003, 9)", bytes, fortran));
+    EXPECT_TRUE(rows_of(read_array(file, {.columns = {"4", "1", "4"}})) == expected) << fortran;
+  }
+}
+
 TEST_F(Npy, RefusesByName) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {npy("'|O'", "(1,)", ""), "an object array"},
@@ -111,6 +126,8 @@ TEST_F(Npy, ReadsAPipeWithoutTrustingItsHeader) {
   EXPECT_THAT(refusal_of("-"), HasSubstr("truncated"));
   pipe_to_standard_input(npy("'<f8'", "(1000000000, 1000000)", ""));
   EXPECT_THAT(refusal_of("-"), HasSubstr("needs 8e+06 GB"));
+  pipe_to_standard_input(npy("'<f8'", "(1, 1000000000000000)", ""));
+  EXPECT_THAT(refusal_of("-", {.columns = {"2-"}}), HasSubstr("GB of memory"));
 }
 
 TEST_F(Npy, RefusesValuesThatTheTypeCannotHold) {

@@ -1,4 +1,5 @@
 add_subdirectory(io)
+add_subdirectory(report)
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -24,15 +25,20 @@ gridstride_compile_options(gridstride_harness)
 target_compile_definitions(gridstride_harness PRIVATE GRIDSTRIDE_PROGRAM_VERSION="${PROJECT_VERSION}")
 target_sources(gridstride_harness PRIVATE
   tuning/json.cpp tuning/knobs.cpp tuning/plans.cpp tuning/shapes.cpp tuning/survey.cpp tuning/sweep.cpp tuning/tables.cpp tuning/tune.cpp)
+target_sources(gridstride_harness PRIVATE
+  cli/outputs.cpp cli/report.cpp cli/scaling.cpp report/json_field.cpp report/lineup.cpp report/page.cpp
+  report/page_cases.cpp report/page_charts.cpp report/page_summary.cpp report/page_sweeps.cpp report/read_run.cpp
+  report/text.cpp)
+target_link_libraries(gridstride_harness PRIVATE gridstride_page_assets)
 target_include_directories(gridstride_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
 target_include_directories(gridstride_harness SYSTEM PRIVATE ${GRIDSTRIDE_OPENBLAS_INCLUDE_DIR})
 target_link_libraries(gridstride_harness
   PUBLIC OpenMP::OpenMP_CXX
   PRIVATE gridstride_io CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json ${GRIDSTRIDE_OPENBLAS_LIBRARY})
 
-# Nothing in cli/ or tuning/ is timed, and optimising their header-only libraries would treble the time to compile it.
+# Nothing in these folders is timed, and optimising their header-only libraries would treble the time to compile it.
 get_target_property(untimed gridstride_harness SOURCES)
-list(FILTER untimed INCLUDE REGEX "^(cli|tuning)/")
+list(FILTER untimed INCLUDE REGEX "^(cli|report|tuning)/")
 set_source_files_properties(${untimed} PROPERTIES COMPILE_OPTIONS -O0)
 # Unoptimised, the probes would understate the machine's limits.
 set_source_files_properties(harness/cpu_probes.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -35,7 +35,14 @@ struct CompareArguments : ProblemArguments {
   std::vector<std::string> filters;
   std::vector<std::string> backends;
   std::vector<std::string> plans;
+  std::vector<std::string> sizes;
   std::string json;
+  std::string html;
+};
+
+struct ReportArguments {
+  std::vector<std::string> files;
+  std::string html;
 };
 
 void run(const RunArguments& arguments, OpenLibrary open_library);
@@ -44,5 +51,7 @@ MachineFacts describe_machine(const Machine& machine);
 
 // Returns whether every result of the library was right. May first restart the program with `argv`.
 bool compare(const CompareArguments& arguments, OpenLibrary open_library, char** argv);
+
+void report(const ReportArguments& arguments);
 
 }  // namespace gridstride::program

@@ -1,23 +1,21 @@
+#include <fmt/core.h>
 #include <omp.h>
-
-#include <algorithm>
 
 #include "cli/cases.hpp"
 #include "cli/commands.hpp"
 #include "cli/environment.hpp"
+#include "cli/files.hpp"
+#include "cli/outputs.hpp"
 #include "cli/parse.hpp"
 #include "cli/report.hpp"
-#include "io/matrix_file.hpp"
+#include "cli/scaling.hpp"
+#include "io/progress.hpp"
 #include "peers/openblas.hpp"
+#include "report/text.hpp"
 #include "tuning/plans.hpp"
 #include "tuning/survey.hpp"
 
 namespace gridstride::program {
-namespace {
-
-bool is_fault(const Row& row) { return row.status == Status::wrong || row.status == Status::failed; }
-
-}  // namespace
 
 MachineFacts describe_machine(const Machine& machine) {
   MachineFacts facts;
@@ -35,30 +33,36 @@ bool compare(const CompareArguments& arguments, OpenLibrary open_library, char**
   std::vector<RequestedPlan> plans;
   plans.reserve(arguments.plans.size());
   for (const std::string& text : arguments.plans) plans.push_back({text, parse_plan(text)});
-  if (!arguments.json.empty()) io::check_writable(arguments.json);
+  const Outputs outputs(arguments.json, arguments.html, input_files(arguments));
   const std::vector<Case> cases = select_cases(arguments);
+  const std::vector<Sweep> sweeps = choose_size_sweeps(arguments, cases);
 
   const Machine machine(open_library);
   start_openblas_threads();
   std::vector<Backend> backends;
   for (const Case& item : cases) backends.insert(backends.end(), item.backends.begin(), item.backends.end());
+  for (const Sweep& sweep : sweeps) backends.insert(backends.end(), sweep.backends().begin(), sweep.backends().end());
   load_plans(arguments.plans_file, machine.library(), backends);
   Comparison comparison(machine, plans);
   for (const Case& item : cases) comparison.require_room(item);
+  for (const Sweep& sweep : sweeps) sweep.require_room(machine);
 
-  const MachineFacts facts = describe_machine(machine);
-  const bool show_table = arguments.json != "-";
-  if (show_table) io::write_file("-", table_heading(facts));
-  std::vector<CaseResult> results;
-  bool all_right = true;
+  Run run = start_run(describe_machine(machine), argv);
+  outputs.print(table_heading(run.facts));
   for (const Case& item : cases) {
-    results.push_back(comparison.run(item));
-    all_right &= std::ranges::none_of(results.back().rows, is_fault);
-    if (show_table) io::write_file("-", table_section(results.back()));
+    {
+      const io::Progress progress(fmt::format("case {} of {}, {}", run.cases.size() + 1, cases.size(), item.name));
+      run.cases.push_back(comparison.run(item));
+    }
+    outputs.print(table_section(run.cases.back()));
   }
-  if (show_table && cases.front().surveyed) io::write_file("-", survey_verdict(results));
-  if (!arguments.json.empty()) io::write_file(arguments.json, to_json(facts, results));
-  return all_right;
+  if (cases.front().surveyed) outputs.print(survey_verdict(run.cases));
+  for (const Sweep& sweep : sweeps) {
+    run.sweeps.push_back(sweep.run(machine));
+    outputs.print(scaling_text(run.sweeps.back()));
+  }
+  outputs.save({run});
+  return !has_fault(run);
 }
 
 }  // namespace gridstride::program

@@ -8,6 +8,9 @@
 
 namespace gridstride::program {
 
+// Every file that the arguments name for reading.
+std::vector<std::string> input_files(const ProblemArguments& arguments);
+
 // Reads the files and checks that their shapes suit the operation.
 Problem load_problem(const ProblemArguments& arguments);
 

@@ -2,13 +2,10 @@
 
 #include <gridstride/plan/knobs.hpp>
 
-#include "cli/report.hpp"
+#include "report/run.hpp"
 
 namespace gridstride::program {
 namespace {
-
-// Raised when a key changes its meaning or goes.
-constexpr int format_version = 1;
 
 template <class T>
 Json or_null(const std::optional<T>& value) {
@@ -76,14 +73,14 @@ Json case_json(const CaseResult& result) {
 
 Json json_document() {
   Json json;
-  json["format_version"] = format_version;
+  json["format_version"] = results_format_version;
   json["gridstride"] = GRIDSTRIDE_PROGRAM_VERSION;
   return json;
 }
 
-std::string json_text(const Json& json) {
+std::string json_text(const Json& json, int indent) {
   // File names need not be UTF-8.
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 Json plan_json(const Plan& plan) {
@@ -95,8 +92,11 @@ Json plan_json(const Plan& plan) {
   return json;
 }
 
-std::string to_json(const MachineFacts& facts, const std::vector<CaseResult>& results) {
+Json run_json(const Run& run) {
+  const MachineFacts& facts = run.facts;
   Json json = json_document();
+  json["date"] = run.date;
+  json["arguments"] = run.arguments;
   json["gpu"] = or_null(facts.gpu);
   json["cpu"] = facts.cpu;
   json["threads"] = facts.threads;
@@ -105,11 +105,18 @@ std::string to_json(const MachineFacts& facts, const std::vector<CaseResult>& re
   json["blas"] = facts.blas;
   json["blas_core"] = facts.blas_core;
   json["blas_threads"] = facts.blas_threads;
-  for (const CaseResult& result : results) {
+  for (const CaseResult& result : run.cases) {
     json["cases"].push_back(case_json(result));
     for (const Row& row : result.rows) json["results"].push_back(row_json(row, result));
   }
-  return json_text(json);
+  for (const SweepResult& sweep : run.sweeps) {
+    if (run.cases.empty()) {
+      json.update(sweep_json(sweep));
+    } else {
+      json["sweeps"].push_back(sweep_json(sweep));
+    }
+  }
+  return json;
 }
 
 }  // namespace gridstride::program

@@ -20,11 +20,17 @@ constexpr const char* run_examples =
 
 constexpr const char* compare_examples =
     "  gridstride compare\n"
+    "  gridstride compare --html report.html\n"
     "  gridstride compare row-distance a.npy b.npy\n"
     "  gridstride compare gemm --shape 2048 --shape 100000x8x8 --dtype f64\n"
     "  gridstride compare row-distance --shape 100000x37 --plan default --plan strategy=across\n"
     "  gridstride compare --suite reference --filter gemm --json results.json\n";
 
+constexpr const char* report_examples =
+    "  gridstride report results.json --html report.html\n"
+    "  gridstride report yesterday.json today.json\n";
+
+constexpr const char* html_help = "Also write a page with charts, which opens offline";
 constexpr const char* plan_help = "A launch plan, such as strategy=along,threads=128,items=4";
 constexpr const char* plans_help = "Tuned plans, from tune";
 
@@ -123,7 +129,21 @@ CLI::App* add_compare(CLI::App& app, CompareArguments& arguments) {
   add_repeatable(command, "--plan", "PLAN", arguments.plans, std::string(plan_help) + "; a row for each");
   add_text(command, "--plans", "FILE", arguments.plans_file, plans_help);
   add_text(command, "--json", "FILE", arguments.json, "Also save the results; - prints them instead of the table");
+  add_text(command, "--html", "FILE", arguments.html, html_help);
+  add_repeatable(command, "--sizes", "auto|none|LIST", arguments.sizes,
+                 "Also time each operation at these sizes; auto with --html, else none")
+      ->delimiter(',');
   add_problem_arguments(command, arguments, compare_examples);
+  return &command;
+}
+
+CLI::App* add_report(CLI::App& app, ReportArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("report", "Show saved runs side by side, and mark what changed");
+  command.add_option("files", arguments.files, "From compare --json or sweep --json; the first is the baseline")
+      ->type_name("")
+      ->required();
+  add_text(command, "--html", "FILE", arguments.html, html_help);
+  command.footer(std::string("Examples:\n") + report_examples);
   return &command;
 }
 
@@ -154,6 +174,7 @@ CLI::App& add_sweep(CLI::App& app, SweepArguments& arguments) {
   add_text(command, "--knob", "NAME", arguments.knob, comma_separated(knob_names()))->required();
   add_repeatable(command, "--values", "LIST", arguments.values, "The knob's values")->delimiter(',');
   add_text(command, "--plan", "PLAN", arguments.plan, "Knobs to hold fixed, such as threads=128,items=4");
+  add_text(command, "--html", "FILE", arguments.html, html_help);
   command.get_option("operation")->required();
   return command;
 }
@@ -192,11 +213,13 @@ int run_program(int argc, char** argv, OpenLibrary open_library) {
   CLI::App app("Runs, verifies and times gridstride's dense kernels on the CPU and the GPU.", "gridstride");
   app.set_version_flag("--version", GRIDSTRIDE_PROGRAM_VERSION);
   app.require_subcommand(1);
-  app.footer(std::string("Examples:\n") + run_examples + compare_examples);
+  app.footer(std::string("Examples:\n") + run_examples + compare_examples + report_examples);
   RunArguments run_arguments;
   CompareArguments compare_arguments;
   const CLI::App* run_command = add_run(app, run_arguments);
   const CLI::App* compare_command = add_compare(app, compare_arguments);
+  ReportArguments report_arguments;
+  const CLI::App* report_command = add_report(app, report_arguments);
   for (const PlanningCommand& command : planning_commands(open_library)) add_planning_command(app, command);
   SweepArguments sweep_arguments;
   TuneArguments tune_arguments;
@@ -208,6 +231,8 @@ int run_program(int argc, char** argv, OpenLibrary open_library) {
     app.parse(argc, argv);
     if (run_command->parsed()) {
       run(run_arguments, open_library);
+    } else if (report_command->parsed()) {
+      report(report_arguments);
     } else if (sweep_command.parsed() || tune_command.parsed()) {
       const bool right = sweep_command.parsed() ? sweep(sweep_arguments, open_library, argv)
                                                 : tune(tune_arguments, open_library, argv);

@@ -1,5 +1,3 @@
-#include <filesystem>
-
 #include <gridstride/base/error.hpp>
 
 #include "cli/commands.hpp"
@@ -7,6 +5,7 @@
 #include "cli/parse.hpp"
 #include "harness/staging.hpp"
 #include "io/matrix_file.hpp"
+#include "io/progress.hpp"
 #include "tuning/plans.hpp"
 
 namespace gridstride::program {
@@ -20,11 +19,7 @@ std::string second_output_path(const RunArguments& arguments) {
       throw UsageError(arguments.operation + " does not take --" + option);
     }
     io::check_writable(file);
-    const auto place = [](const std::string& name) {
-      return std::filesystem::weakly_canonical(std::filesystem::absolute(name));
-    };
-    if (file.empty() || place(file) == place(arguments.output))
-      throw UsageError("--" + option + " needs a file of its own");
+    if (io::same_file(file, arguments.output)) throw UsageError("--" + option + " needs a file of its own");
     path = file;
   }
   return path;
@@ -50,7 +45,8 @@ void run(const RunArguments& arguments, OpenLibrary open_library) {
   Staged staged(machine, backend.side, problem, share_values(result), second ? share_values(second) : Array{});
   const LibraryCall bound = machine.library().bind(problem, staged.operands(), backend, plan);
   try {
-    bound.call();
+    const io::Progress progress("computing " + arguments.operation);
+    machine.processor(backend.side).time_ms(bound.call, 1, false);  // which waits for the GPU
   } catch (const Error& error) {
     if (may_refuse(backend, plan)) throw UsageError(error.what());
     throw;

@@ -9,8 +9,6 @@
 namespace gridstride::program {
 namespace {
 
-using Figures = std::array<std::string, 11>;
-
 std::string line(const std::string& backend, const std::string& launch, const Figures& figures) {
   constexpr std::array widths{10, 8, 8, 9, 9, 8, 12, 8, 9, 12, 8};
   constexpr std::size_t launch_width = 41;
@@ -20,6 +18,8 @@ std::string line(const std::string& backend, const std::string& launch, const Fi
   text.erase(text.find_last_not_of(' ') + 1);
   return text + '\n';
 }
+
+}  // namespace
 
 std::string launch_shape(const Plan& plan) {
   if (plan.variant == Variant::vendor) return "cuBLAS, through gridstride";
@@ -53,16 +53,14 @@ Figures figures_of(const Row& row, const CaseResult& result) {
                                       : name_of(row.status)};
 }
 
-std::string row_text(const Row& row, const CaseResult& result) {
+std::string table_row(const Row& row, const CaseResult& result) {
   if (row.role == Role::limit && !row.is_binding_limit) return "";
   if (!row.timing) {
     const std::string plan = row.requested_plan.empty() ? "" : " " + row.requested_plan;
     return fmt::format("  {:<15}{}{}\n  {:<15}{}\n", row.backend, name_of(row.status), plan, "", row.note);
   }
-  return line(row.backend, row.plan ? launch_shape(*row.plan) : row.note, figures_of(row, result));
+  return line(row.backend, launch_or_method(row), figures_of(row, result));
 }
-
-}  // namespace
 
 std::string figure(std::optional<double> value, int digits, const char* unit) {
   if (!value || !std::isfinite(*value)) return "";
@@ -72,24 +70,27 @@ std::string figure(std::optional<double> value, int digits, const char* unit) {
 }
 
 std::string machine_heading(const MachineFacts& facts) {
-  std::string text = fmt::format("CPU: {}, {} OpenMP threads, {}\n", facts.cpu, facts.threads,
-                                 facts.threads_are_bound ? "bound" : "not bound");
+  const char* binding = facts.kokkos.empty() ? "" : facts.threads_are_bound ? ", bound" : ", not bound";
+  std::string text = fmt::format("CPU: {}, {} OpenMP threads{}\n", facts.cpu, facts.threads, binding);
   text += fmt::format("GPU: {}\n", facts.gpu.value_or("none in this build"));
   return text;
 }
 
+std::string software_heading(const MachineFacts& facts) {
+  if (facts.kokkos.empty()) return "";
+  return fmt::format("Kokkos {}; OpenBLAS with {} kernels on {} threads\n", facts.kokkos, facts.blas_core,
+                     facts.blas_threads);
+}
+
+std::string table_titles() { return line("backend", "launch (blocks x threads)", figure_titles); }
+
 std::string table_heading(const MachineFacts& facts) {
-  std::string text = machine_heading(facts);
-  text += fmt::format("Kokkos {}; OpenBLAS with {} kernels on {} threads\n\n", facts.kokkos, facts.blas_core,
-                      facts.blas_threads);
-  return text + line("backend", "launch (blocks x threads)",
-                     {"median ms", "spread", "GB/s", "GFLOP/s", "of limit", "error", "vs 1 thread", "vs peer",
-                      "alloc ms", "transfer ms", "check"});
+  return machine_heading(facts) + software_heading(facts) + '\n' + table_titles();
 }
 
 std::string table_section(const CaseResult& result) {
   std::string text = "\n" + result.name + "\n";
-  for (const Row& row : result.rows) text += row_text(row, result);
+  for (const Row& row : result.rows) text += table_row(row, result);
   return text;
 }
 

@@ -18,7 +18,7 @@ inline constexpr const char* default_plans_file = "gridstride-plans.json";
 inline constexpr const char* sweep_examples =
     "  gridstride sweep copy --knob threads\n"
     "  gridstride sweep segment-reduce --knob strategy --pattern pareto\n"
-    "  gridstride sweep row-distance --knob size --shape Nx64\n";
+    "  gridstride sweep row-distance --knob size --shape Nx64 --html sizes.html\n";
 
 inline constexpr const char* tune_examples =
     "  gridstride tune row-distance --shape 100000x37 --plans plans.json\n"

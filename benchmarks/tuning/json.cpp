@@ -55,8 +55,8 @@ Json tuned_case_json(const TunedCase& result) {
 
 }  // namespace
 
-std::string sweep_json(const MachineFacts& facts, const SweepResult& result) {
-  Json json = machine_json(facts);
+Json sweep_json(const SweepResult& result) {
+  Json json;
   json["case"] = result.name;
   json["knob"] = result.knob;
   for (const Point& point : result.points) json["points"].push_back(point_json(point));
@@ -64,7 +64,7 @@ std::string sweep_json(const MachineFacts& facts, const SweepResult& result) {
   for (const auto& [series, rival, size] : result.crossovers) {
     json["crossovers"].push_back({{"series", series}, {"rival", rival}, {"size", size ? Json(*size) : Json()}});
   }
-  return json_text(json);
+  return json;
 }
 
 std::string tuning_json(const MachineFacts& facts, const std::vector<TunedCase>& results) {

@@ -49,8 +49,8 @@ struct SweepResult {
   std::vector<Crossover> crossovers = {};
 };
 
+std::string describe(const Crossover& crossover);
 std::string sweep_table(const SweepResult& result);
-std::string sweep_json(const MachineFacts& facts, const SweepResult& result);
 
 struct TunedCase {
   std::string name;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 #include <numeric>
 #include <set>
@@ -160,7 +161,12 @@ std::string shape_at(const std::string& pattern, Index size) {
 std::vector<Index> rising_sizes(const CompareArguments& arguments, const std::string& pattern, double most_bytes) {
   std::vector<Index> sizes;
   double last_bytes = least_bytes / 3;
-  for (Index size = 16; size <= Index{1} << 30; size *= 2) {
+  // A search needs more rows than neighbours.
+  const auto k = arguments.options.find("k");
+  const double neighbours = k == arguments.options.end() ? 0 : std::strtod(k->second.c_str(), nullptr);
+  Index least = 16;
+  while (double(least) <= neighbours && least < Index{1} << 30) least *= 2;
+  for (Index size = least; size <= Index{1} << 30; size *= 2) {
     const Problem problem = case_of_shape(arguments, shape_at(pattern, size)).problem;
     if (!sizes.empty() && !fits(problem, most_bytes, flops_per_byte * most_bytes)) break;
     if (fewest_bytes(problem) < 3 * last_bytes) continue;

@@ -94,7 +94,10 @@ std::vector<Case> survey_cases(CompareArguments arguments) {
       arguments.size.empty() ? usual_bytes : parse_count(arguments.size, "--size", std::numeric_limits<Index>::max());
   if (bytes < Index(tiny_bytes)) throw UsageError("--size must be at least 10000 bytes for a survey");
   std::vector<Case> cases = random_cases(arguments, {double(bytes), most_flops, true});
+  std::map<std::string, int> draws;
   for (Case& item : cases) {
+    // Saved results are found by their case's name.
+    if (const int draw = ++draws[item.name]; draw > 1) item.name += "/draw=" + std::to_string(draw);
     item.surveyed = true;
     item.backends.clear();
     for (const Backend& backend : all_backends()) {

@@ -1,3 +1,5 @@
+#include "tuning/sweep.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -5,11 +7,12 @@
 
 #include "cli/cases.hpp"
 #include "cli/environment.hpp"
-#include "cli/report.hpp"
+#include "cli/files.hpp"
+#include "cli/outputs.hpp"
 #include "harness/staging.hpp"
-#include "io/matrix_file.hpp"
+#include "io/progress.hpp"
+#include "report/text.hpp"
 #include "tuning/knobs.hpp"
-#include "tuning/results.hpp"
 #include "tuning/shapes.hpp"
 #include "tuning/verifier.hpp"
 
@@ -197,46 +200,59 @@ std::vector<Crossover> find_crossovers(const std::vector<Point>& points, const s
       crossovers.push_back(find_crossover(points, Bench::with_transfers(gpu), cpu.name));
     }
   }
+  const auto has = [&](const char* name) { return std::ranges::count(backends, name, &Backend::name) > 0; };
+  if (has("openmp") && has("one-thread")) crossovers.push_back(find_crossover(points, "openmp", "one-thread"));
   return crossovers;
 }
 
 }  // namespace
 
-bool sweep(const SweepArguments& arguments, OpenLibrary open_library, char** argv) {
-  restart_if_unfit_for_timing(argv);
-  require_knob(arguments.knob);
-  if (arguments.knob == "variant" && !arguments.values.empty()) throw UsageError("choose variants with --backend");
-  if (!arguments.json.empty()) io::check_writable(arguments.json);
-  SweepResult result{"", arguments.knob};
-  const std::vector<Case> cases = choose_cases(arguments, result.name);
-  const Problem& largest = cases.back().problem;
-  const std::vector<Backend> backends = choose_backends(arguments, largest);
-  const Index stride = choose_strides(arguments, largest).back();
+Sweep::Sweep(SweepArguments arguments) : arguments_(std::move(arguments)) {
+  require_knob(arguments_.knob);
+  if (arguments_.knob == "variant" && !arguments_.values.empty()) throw UsageError("choose variants with --backend");
+  cases_ = choose_cases(arguments_, name_);
+  backends_ = choose_backends(arguments_, cases_.back().problem);
+  largest_stride_ = choose_strides(arguments_, cases_.back().problem).back();
+}
 
-  const Machine machine(open_library);
-  for (const Backend& backend : backends) {
-    require_room(machine, backend.side, largest);
-    if (stride == 1) continue;
-    const double bytes = fewest_bytes(largest) + largest.inputs[0].bytes() * double(stride);
+void Sweep::require_room(const Machine& machine) const {
+  const Problem& largest = cases_.back().problem;
+  for (const Backend& backend : backends_) {
+    program::require_room(machine, backend.side, largest);
+    if (largest_stride_ == 1) continue;
+    const double bytes = fewest_bytes(largest) + largest.inputs[0].bytes() * double(largest_stride_);
     for (const Side side : {Side::cpu, backend.side}) {
-      require_memory(machine.processor(side), bytes, "a stride of " + std::to_string(stride));
+      require_memory(machine.processor(side), bytes, "a stride of " + std::to_string(largest_stride_));
     }
   }
-  for (const Case& item : cases) {
-    Bench bench(machine, item.problem, result.points);
-    for (const Backend& backend : backends) measure(arguments, item, backend, bench);
+}
+
+SweepResult Sweep::run(const Machine& machine) const {
+  const io::Progress progress("sweeping " + name_);
+  SweepResult result{name_, arguments_.knob};
+  for (std::size_t i = 0; i < cases_.size(); ++i) {
+    if (i > 0) io::Progress::advance(double(i), double(cases_.size()));
+    Bench bench(machine, cases_[i].problem, result.points);
+    for (const Backend& backend : backends_) measure(arguments_, cases_[i], backend, bench);
   }
-  if (arguments.knob == "size") result.crossovers = find_crossovers(result.points, backends);
-  if (arguments.knob == "variant") {
+  if (arguments_.knob == "size") result.crossovers = find_crossovers(result.points, backends_);
+  if (arguments_.knob == "variant") {
     for (Point& point : result.points) point.series = "each backend";
   }
+  return result;
+}
 
-  const MachineFacts facts = describe_machine(machine);
-  if (arguments.json != "-") io::write_file("-", machine_heading(facts) + sweep_table(result));
-  if (!arguments.json.empty()) io::write_file(arguments.json, sweep_json(facts, result));
-  return std::ranges::none_of(result.points, [](const Point& point) {
-    return point.status == Status::wrong || point.status == Status::failed;
-  });
+bool sweep(const SweepArguments& arguments, OpenLibrary open_library, char** argv) {
+  restart_if_unfit_for_timing(argv);
+  const Outputs outputs(arguments.json, arguments.html, input_files(arguments));
+  const Sweep chosen(arguments);
+  const Machine machine(open_library);
+  chosen.require_room(machine);
+  Run run = start_run(describe_machine(machine), argv);
+  run.sweeps.push_back(chosen.run(machine));
+  outputs.print(report_text({run}));
+  outputs.save({run});
+  return !has_fault(run);
 }
 
 }  // namespace gridstride::program

@@ -31,14 +31,15 @@ std::string table_row(const Point& point) {
   return fmt::format("{}{:>10}{:>7.0f}%{:>9}{:>9}  {}\n", value, figure(timing.median_ms, 4), 100 * timing.spread,
                      figure(billions_per_second(point.bytes, timing)),
                      point.flops > 0 ? figure(billions_per_second(point.flops, timing)) : "",
-                     describe_launch(*point.plan));
+                     point.plan ? describe_launch(*point.plan) : point.note);
 }
 
 // Bars of speed, on one scale for all series.
 std::string plot(const SweepResult& result) {
   const bool arithmetic = result.points.back().flops > 10 * result.points.back().bytes;
   const auto speed = [&](const Point& point) {
-    return point.timing ? billions_per_second(arithmetic ? point.flops : point.bytes, *point.timing) : 0;
+    if (!point.timing || point.timing->median_ms <= 0) return 0.0;
+    return billions_per_second(arithmetic ? point.flops : point.bytes, *point.timing);
   };
   const double top = speed(*std::ranges::max_element(result.points, {}, speed));
   if (top <= 0 || !std::isfinite(top)) return "";
@@ -64,6 +65,12 @@ bool has_fault(const TunedCase& result) {
 
 }  // namespace
 
+std::string describe(const Crossover& crossover) {
+  const auto& [series, rival, size] = crossover;
+  return size ? fmt::format("{} is faster than {} from N = {} on.", series, rival, *size)
+              : fmt::format("{} does not overtake {} at these sizes.", series, rival);
+}
+
 std::string sweep_table(const SweepResult& result) {
   std::string text;
   for (const std::string& series : series_of(result)) {
@@ -73,11 +80,9 @@ std::string sweep_table(const SweepResult& result) {
   }
   text += plot(result);
   if (result.knob == "size")
-    text += result.crossovers.empty() ? "\nA crossover needs a CPU and a GPU backend.\n" : "\n";
-  for (const auto& [series, rival, size] : result.crossovers) {
-    text += size ? fmt::format("{} is faster than {} from N = {} on.\n", series, rival, *size)
-                 : fmt::format("{} does not overtake {} at these sizes.\n", series, rival);
-  }
+    text +=
+        result.crossovers.empty() ? "\nA crossover needs a CPU and a GPU backend, or one-thread and openmp.\n" : "\n";
+  for (const Crossover& crossover : result.crossovers) text += describe(crossover) + '\n';
   return text;
 }
 

@@ -9,7 +9,7 @@ source "$project_root/scripts/lib/packages.sh"
 source "$project_root/scripts/lib/kokkos.sh"
 
 build_packages=(cmake ninja-build g++ pkg-config libgtest-dev libgmock-dev libcli11-dev libfmt-dev nlohmann-json3-dev
-  libopenblas-openmp-dev libcsv-dev libfast-float-dev librapidcheck-dev)
+  libopenblas-openmp-dev libcsv-dev libfast-float-dev libjs-chart.js librapidcheck-dev)
 if [[ ${GRIDSTRIDE_ENABLE_MPI:-} == ON ]]; then build_packages+=(libopenmpi-dev openmpi-bin); fi
 
 provide_tools() {

@@ -96,5 +96,24 @@ TEST_F(RunCommand, HelpHasExamples) {
   EXPECT_THAT(output_of("gridstride compare --help"), HasSubstr("gridstride compare --suite reference"));
 }
 
+TEST_F(RunCommand, DoesNotPairColumnsThatTheHeadersOrderDifferently) {
+  write("a.csv", "x,y\n1,10\n");
+  write("b.csv", "y,x\n20,2\n");
+  const Outcome refused = shell("gridstride run add a.csv b.csv");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, testing::HasSubstr(R"(column 1 is "x" in one and "y" in the other)"));
+  EXPECT_EQ(shell("gridstride run add a.csv b.csv --columns x,y").out, "3,30\n");
+  EXPECT_EQ(shell("gridstride run add a.csv b.csv --columns 1-").out, "21,12\n");
+  EXPECT_EQ(shell("gridstride run add a.csv a.csv").out, "2,20\n");
+}
+
+TEST_F(RunCommand, ShowsProgressOnATerminalOnlyAndErasesIt) {
+  const std::string slow = "(sleep 3; echo 7) | gridstride run copy -";
+  const std::string screen = output_of("script --quiet --return --command '" + slow + "' /dev/null </dev/null");
+  EXPECT_THAT(screen, testing::StartsWith("\rreading input: "));
+  EXPECT_THAT(screen, testing::EndsWith("\r\033[K7\r\n"));
+  EXPECT_EQ(output_of(slow), "7\n");
+}
+
 }  // namespace
 }  // namespace gridstride::program

@@ -10,7 +10,7 @@ add_executable(gridstride_program_tests check_test.cpp compare_test.cpp gram_and
   knn_test.cpp pairs_test.cpp run_test.cpp)
 gridstride_compile_options(gridstride_program_tests)
 target_compile_options(gridstride_program_tests PRIVATE -O0)
-target_sources(gridstride_program_tests PRIVATE tuning_test.cpp)
+target_sources(gridstride_program_tests PRIVATE survey_test.cpp tuning_test.cpp)
 target_link_libraries(gridstride_program_tests
   PRIVATE gridstride_harness GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 add_dependencies(gridstride_program_tests gridstride_program gridstride_faulty_program)

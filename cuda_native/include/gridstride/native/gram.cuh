@@ -174,21 +174,40 @@ class WarpSums {
   bool diagonal_;
 };
 
-/// Starts this thread's copies of the stage that begins at `row` of the unit, if there is one.
+/// One thread's copies of a unit's rows into the stages.
 template <class Tile, class T>
-__device__ __forceinline__ void fill_stage(const TensorGram<T>& job, const GramUnit<T>& unit, Index row, T* stage) {
-  if (row < unit.a.rows) {
-    const int count = clipped(row, job.depth, unit.a.rows);
-    copy_panel(stage, job.b, unit.b.block(row, 0, count, unit.b.columns));
-    if (!Tile::symmetric && !unit.diagonal)
-      copy_panel(stage + job.a_offset, job.a, unit.a.block(row, 0, count, unit.a.columns));
-    const Line<const T>& weights = job.operands.weights;
-    for (int at = static_cast<int>(threadIdx.x); weights.data != nullptr && at < count; at += Tile::threads) {
-      copy_async<sizeof(T)>(stage + job.weights_offset + at, &weights[unit.first_row + row + at]);
+class StageFiller {
+ public:
+  __device__ StageFiller(const TensorGram<T>& job, const GramUnit<T>& unit)
+      : job_(job), unit_(unit), a_(job.a, unit.a, job.depth), b_(job.b, unit.b, job.depth) {}
+
+  /// Starts those of the stage that begins at `row`, if there is one.
+  __device__ __forceinline__ void fill(Index row, T* stage) const {
+    if (row < unit_.a.rows) {
+      const int count = clipped(row, job_.depth, unit_.a.rows);
+      const auto copy = [&](T* to, const PanelLayout& layout, const Matrix<const T>& from,
+                            const RepeatedCopy<T>& whole) {
+        // Narrower tiles have deep stages, and other blocks to hide their copies.
+        if (Tile::min_blocks == 1 && count == job_.depth && whole.possible())
+          return whole.start(to, row * from.row_stride);
+        copy_panel(to, layout, from.block(row, 0, count, from.columns));
+      };
+      copy(stage, job_.b, unit_.b, b_);
+      if (!Tile::symmetric && !unit_.diagonal) copy(stage + job_.a_offset, job_.a, unit_.a, a_);
+      const Line<const T>& weights = job_.operands.weights;
+      for (int at = static_cast<int>(threadIdx.x); weights.data != nullptr && at < count; at += Tile::threads) {
+        copy_async<sizeof(T)>(stage + job_.weights_offset + at, &weights[unit_.first_row + row + at]);
+      }
     }
+    commit_copies();
   }
-  commit_copies();
-}
+
+ private:
+  const TensorGram<T>& job_;
+  const GramUnit<T>& unit_;
+  RepeatedCopy<T> a_;
+  RepeatedCopy<T> b_;
+};
 
 template <class Tile, class T>
 __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
@@ -209,6 +228,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
       centres[at] = operands.centre != nullptr && column < operands.a.columns ? operands.centre[column].high : 0;
     }
     WarpSums<Tile, T> sums(job, unit);
+    const StageFiller<Tile, T> filler(job, unit);
     // Each trip starts the copy of one stage and multiplies the one that was started `stages - 1` trips before.
     int filling = 0;
     GRIDSTRIDE_ROLLED
@@ -220,7 +240,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
 #pragma unroll unrolled_phases
       for (int phase = 0; phase < 2; ++phase) {
         if (phase == copy_phase) {
-          fill_stage<Tile>(job, unit, row + (Tile::stages - 1) * job.depth, empty);
+          filler.fill(row + (Tile::stages - 1) * job.depth, empty);
         } else if (row >= 0) {
           const T* b = stages + filling * job.stage_size;
           sums.add(unit.diagonal ? b : b + job.a_offset, b, weighted ? b + job.weights_offset : nullptr, centres,

@@ -35,6 +35,33 @@ PanelLayout panel_layout(const Matrix<const T>& m, int columns, int depth) {
   return {Order::rows, aligned && m.column_stride == 1 && m.row_stride % pack == 0, pitch, 1, depth * pitch + overhang};
 }
 
+/// Threads keep their place in a line, and are a power of two to it, so that a copy costs little more than two
+/// additions.
+struct LineDeal {
+  int shift;
+  int groups;
+  int group;
+  int lane;
+
+  __device__ explicit LineDeal(int packs)
+      : shift(min(32 - __clz(packs - 1), 31 - __clz(static_cast<int>(blockDim.x)))),
+        groups(static_cast<int>(blockDim.x) >> shift),
+        group(static_cast<int>(threadIdx.x) >> shift),
+        lane(static_cast<int>(threadIdx.x) & ((1 << shift) - 1)) {}
+
+  __device__ int own_of(int lines) const { return (lines - group + groups - 1) >> trailing_zeros(groups); }
+};
+
+/// Starts `copies` copies, each a step after the last.
+template <int Pack, class T>
+__device__ __forceinline__ void copy_run(T* to, int to_step, const T* from, Index from_step, int copies) {
+  auto target = copy_target(to);
+#pragma unroll 4
+  for (int copy = 0; copy < copies; ++copy, target += to_step * sizeof(T), from += from_step) {
+    copy_async<Pack * sizeof(T)>(target, static_cast<const void*>(from));
+  }
+}
+
 /// The block copies `lines`, one row of it after another, to `to` with the given pitch.
 template <int Pack, class T>
 __device__ __forceinline__ void copy_lines(T* to, int pitch, const Matrix<const T>& lines) {
@@ -42,28 +69,19 @@ __device__ __forceinline__ void copy_lines(T* to, int pitch, const Matrix<const 
   const auto length = static_cast<int>(lines.columns);
   const int packs = length / Pack;
   if (packs > 0) {
-    // Threads keep their place in a line, and are a power of two to it, so that a copy costs little more than two
-    // additions.
-    const int shift = min(32 - __clz(packs - 1), 31 - __clz(static_cast<int>(blockDim.x)));
-    const int groups = static_cast<int>(blockDim.x) >> shift;
-    const int group = static_cast<int>(threadIdx.x) >> shift;
-    const int first = (static_cast<int>(threadIdx.x) & ((1 << shift) - 1)) * Pack;
-    const auto copy_run = [&](int at, int copies, int to_step, Index from_step) {
-      auto target = copy_target(to + group * pitch + at);
-      const T* from = Pack == 1 ? &lines(group, at) : lines.row(group).data + at;
-#pragma unroll 4
-      for (int copy = 0; copy < copies; ++copy, target += to_step * sizeof(T), from += from_step) {
-        copy_async<Pack * sizeof(T)>(target, static_cast<const void*>(from));
-      }
+    const LineDeal deal(packs);
+    const int span = Pack << deal.shift;
+    const auto copy_from = [&](int at, int copies, int to_step, Index from_step) {
+      const T* from = Pack == 1 ? &lines(deal.group, at) : lines.row(deal.group).data + at;
+      copy_run<Pack>(to + deal.group * pitch + at, to_step, from, from_step, copies);
     };
-    if (count == 1 && groups == 1) {
-      copy_run(first, (packs - first / Pack + (1 << shift) - 1) >> shift, Pack << shift,
-               (Pack << shift) * lines.column_stride);
+    if (count == 1 && deal.groups == 1) {
+      copy_from(deal.lane * Pack, (packs - deal.lane + (1 << deal.shift) - 1) >> deal.shift, span,
+                span * lines.column_stride);
     } else {
-      const int copies = (count - group + groups - 1) >> trailing_zeros(groups);
       GRIDSTRIDE_ROLLED
-      for (int at = first; at < packs * Pack; at += Pack << shift)
-        copy_run(at, copies, groups * pitch, groups * lines.row_stride);
+      for (int at = deal.lane * Pack; at < packs * Pack; at += span)
+        copy_from(at, deal.own_of(count), deal.groups * pitch, deal.groups * lines.row_stride);
     }
   }
   if constexpr (Pack > 1) {
@@ -83,5 +101,50 @@ __device__ __forceinline__ void copy_panel(T* to, const PanelLayout& layout, Mat
     copy_lines<1>(to, pitch, block);
   }
 }
+
+/// A thread's part in `copy_panel` for every `depth` rows of a block, worked out once. That takes far more
+/// instructions than the copies do.
+template <class T>
+class RepeatedCopy {
+ public:
+  __device__ RepeatedCopy(const PanelLayout& layout, const Matrix<const T>& block, int depth) {
+    const bool down = layout.order == PanelLayout::Order::columns;
+    const Matrix<const T> stage = block.block(0, 0, depth, block.columns);
+    const Matrix<const T> lines = down ? stage.transposed() : stage;
+    const int pitch = down ? layout.column_pitch : layout.row_pitch;
+    const auto length = static_cast<int>(lines.columns);
+    wide_ = layout.wide && length % pack == 0;
+    const int packs = wide_ ? length / pack : length;
+    const LineDeal deal(packs);
+    const int at = wide_ ? deal.lane * pack : deal.lane;
+    const bool possible = layout.order != PanelLayout::Order::flat && packs <= static_cast<int>(blockDim.x);
+    copies_ = !possible ? -1 : deal.lane < packs ? deal.own_of(static_cast<int>(lines.rows)) : 0;
+    from_ = &lines(deal.group, at);
+    from_step_ = deal.groups * lines.row_stride;
+    to_ = deal.group * pitch + at;
+    to_step_ = deal.groups * pitch;
+  }
+
+  /// The same for all threads.
+  __device__ bool possible() const { return copies_ >= 0; }
+
+  /// For the rows that begin `offset` elements into the block.
+  __device__ __forceinline__ void start(T* to, Index offset) const {
+    if (wide_) {
+      copy_run<pack>(to + to_, to_step_, from_ + offset, from_step_, copies_);
+    } else {
+      copy_run<1>(to + to_, to_step_, from_ + offset, from_step_, copies_);
+    }
+  }
+
+ private:
+  static constexpr int pack = access_bytes / sizeof(T);
+  const T* from_;
+  Index from_step_;
+  int to_;
+  int to_step_;
+  int copies_;
+  bool wide_;
+};
 
 }  // namespace gridstride::native

@@ -1,6 +1,7 @@
 # Checks and planning: plain C++, with no Kokkos.
 add_library(gridstride_core OBJECT
   src/arguments.cpp
+  src/block_dealer.cpp
   src/call_plans.cpp
   src/gram_plan.cpp
   src/json.cpp

@@ -3,6 +3,7 @@
 // A candidate sets only the knobs that were varied, and its block count is a multiple of the machine's size or none,
 // so that it suits the other problems of its shape class.
 #include <gridstride/base/error.hpp>
+#include <gridstride/plan/gram_plan.hpp>
 #include <gridstride/plan/search.hpp>
 
 #include <algorithm>
@@ -33,6 +34,10 @@ std::vector<Strategy> strategies_for(const Signature& problem) {
     add(Strategy::balanced);
     add(Strategy::thread_per_segment, mean_length <= 4096);
     add(Strategy::team_per_segment, mean_length <= 1 << 20);
+  } else if (problem.kind == Kind::gram) {
+    add(Strategy::automatic);
+    for (const Strategy strategy : {Strategy::split, Strategy::direct, Strategy::tiled})
+      add(strategy, extents[0] <= detail::max_unsplit_length);
   } else {
     add(Strategy::automatic);
   }
@@ -61,8 +66,8 @@ class Variations {
   std::vector<Plan> list() {
     if (ran_.variant == Variant::vendor) return {};
     const Strategy strategy = ran_.strategy;
-    constexpr std::array pairs{Strategy::tiled, Strategy::split, Strategy::direct, Strategy::tensor,
-                               Strategy::filtered};
+    constexpr std::array pairs{Strategy::tiled,  Strategy::split,    Strategy::direct,
+                               Strategy::tensor, Strategy::filtered, Strategy::stored};
     if (std::ranges::count(pairs, strategy) > 0) {
       vary_pairs();
     } else {

@@ -7,6 +7,7 @@ namespace {
 
 constexpr int gpu_threads = 256;
 constexpr int gpu_batch = 4;  // Packs that a thread keeps in flight.
+constexpr Index cached_bytes = 40 << 20;
 constexpr Index max_tile_length = Index{1} << 30;
 
 // CPU plans depend on the shape alone, never on the pool, so that sums keep their order at any thread count.
@@ -41,16 +42,21 @@ void plan_along(const Request& request, const RowsShape& shape, Plan& plan) {
     const Index machine = resident_threads(request.device);
     Index lanes = std::min<Index>(power_of_two(ceil_div(packs, shape.pack > 1 ? 3 : gpu_batch)), 32);
     while (lanes < gpu_threads &&
-           (lanes * gpu_batch * 8 <= packs || (rows * lanes < machine / 4 && lanes * 2 <= packs))) {
+           (lanes * gpu_batch * 8 <= packs || (rows * lanes < machine / 4 && lanes * (lanes < 32 ? 2 : 4) <= packs))) {
       lanes *= 2;
     }
+    // From the cache, threads with more to do beat more threads.
+    const bool cached = rows * shape.columns * shape.element_bytes <= cached_bytes;
+    while (cached && rows * lanes > machine / 2 && lanes > (shape.pack > 1 ? 4 : 8) && packs <= 12 * lanes) lanes /= 2;
     request.settle_lanes(plan, gpu_threads, lanes);
     const Index batch = Index{plan.lanes} * gpu_batch;
     const Index to_fill = ceil_div(machine / 2, rows * plan.lanes);
     const Index to_balance = ceil_div(32 * machine, rows * plan.lanes);
-    const Index splits = std::max(std::min(to_fill, packs / (2 * batch)), std::min(to_balance, packs / (3 * batch)));
+    const Index splits = std::max(std::min(to_fill, packs / (shape.pack > 1 ? 2 * batch : batch)),
+                                  std::min(to_balance, packs / (3 * batch)));
     // Merging costs as much as halving a short row saves.
-    cut_rows(plan, shape.columns, packs < 8 * batch ? 1 : splits, batch * std::max(shape.pack, 2));
+    cut_rows(plan, shape.columns, packs < (shape.pack > 1 ? 8 : 4) * batch ? 1 : splits,
+             batch * std::max(shape.pack, 2));
     settle(plan.items, 1);
   }
   plan.tile_rows = plan.threads / plan.lanes * plan.items;
@@ -74,17 +80,21 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
 Index plan_across_gpu(const Request& request, const RowsShape& shape, Index packs, Plan& plan) {
   // With rows to spare a thread takes whole ones; else a warp spans the rows and the block's warps share the columns.
   const bool plenty = packs >= resident_threads(request.device) || shape.columns <= 2 * gpu_batch;
-  // Part of a warp still reads whole cache lines, and its many blocks may spare the splits.
-  const Index busy = 2 * Index{request.device.multiprocessors};
-  const Index line_lanes = 128 / (shape.rows_per_pack * shape.element_bytes);
+  // Part of a warp still reads whole sectors, and its many blocks may spare the splits.
+  const Index busy = Index{request.device.multiprocessors} * 3 / 4;
+  const Index least_lanes = std::max(64 / (shape.rows_per_pack * shape.element_bytes), 4);
   Index lanes = plenty ? gpu_threads : 32;
-  while (!plenty && lanes > line_lanes && packs < busy * lanes && shape.columns * lanes >= 8 * gpu_threads) lanes /= 2;
+  const bool spares = !plenty && (packs >= busy * least_lanes || shape.columns <= 1024);
+  while (spares && lanes > least_lanes && packs < 2 * busy * lanes && shape.columns * lanes >= 8 * gpu_threads)
+    lanes /= 2;
   request.settle_lanes(plan, gpu_threads, std::min(packs, lanes));
   settle(plan.items, 1);
   const Index row_tiles = ceil_div(packs, plan.lanes);
   const Index batches = shape.columns / (Index{plan.threads} / plan.lanes * gpu_batch);
   const Index plenty_of_splits = ceil_div(2 * resident_threads(request.device) / plan.threads, row_tiles);
-  return std::max(std::min(2 * busy / row_tiles, batches / 4), std::min(plenty_of_splits, batches / 12));
+  if (batches <= (row_tiles >= busy ? 32 : 8)) return 1;
+  return std::max(std::min(4 * Index{request.device.multiprocessors} / row_tiles, batches / 3),
+                  std::min(plenty_of_splits, batches / 12));
 }
 
 void plan_across(const Request& request, const RowsShape& shape, Plan& plan) {
@@ -120,7 +130,7 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     // A transposing tile is 8 lanes wide, so that a warp reads and writes whole sectors.
     const Index lanes = shape.lines == 1 ? max_stream_threads : shape.transposing ? 8 : ceil_div(packs, gpu_batch);
     request.settle_lanes(plan, gpu_threads, lanes);
-    const bool small = shape.lines * packs < resident_threads(request.device) && !shape.reduces;
+    const bool small = shape.lines * packs < resident_threads(request.device) / (shape.reduces ? 4 : 1);
     const int long_line_items = shape.reduces || shape.pack == 1 ? gpu_batch : 2;
     // One block that takes a short line whole has no partial results to merge.
     const bool one_block = shape.reduces && packs <= 8 * Index{plan.threads};
@@ -130,6 +140,9 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     if (shape.reduces) {
       const Index resident = resident_threads(request.device) / plan.threads;
       most_blocks = shape.lines * packs < 64 * resident_threads(request.device) ? resident / 2 : 8 * resident;
+    } else if (shape.lines * packs * shape.operands * 16 <= cached_bytes && shape.pack > 1) {
+      // The cache serves these faster than the hardware can start blocks.
+      most_blocks = resident_threads(request.device) / plan.threads / 2;
     }
   } else {
     request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
@@ -158,7 +171,7 @@ Plan plan_step(const Request& request, Index count) {
 Plan plan_rows(const Request& request, const RowsShape& shape) {
   // Too few interleaved rows to fill a CPU's vector are better read one by one.
   // On a GPU, a small matrix is in the cache anyway, and along needs one launch.
-  const bool small = request.device.is_gpu && shape.columns >= 64 && shape.rows * shape.columns <= 1 << 19;
+  const bool small = request.device.is_gpu && shape.columns >= 32 && shape.rows * shape.columns <= 1 << 19;
   const bool across = shape.column_major && !small && (request.device.is_gpu || shape.rows_per_pack > 1);
   const Strategy preferred = shape.narrow ? Strategy::narrow : across ? Strategy::across : Strategy::along;
   Plan plan = request.start(preferred, {Strategy::along, Strategy::across, preferred}, max_rows_threads);

@@ -5,17 +5,38 @@
 
 namespace gridstride::detail {
 
+namespace {
+
+constexpr Index most_stored = Index{1} << 27;
+
+/// The heaps of the tiled search have a thread each, and lie in device memory. That suits many queries and a small k.
+Strategy direct_strategy(const Device& device, const SearchShape& shape) {
+  if (!device.is_gpu || shape.base > most_stored / 64) return Strategy::tiled;
+  const bool small = shape.queries <= 16384 && shape.queries * shape.base <= most_stored / 8;
+  return small || shape.k >= 64 ? Strategy::stored : Strategy::tiled;
+}
+
+}  // namespace
+
+Index stored_batch(Index queries, Index base) {
+  const Index fit = std::max<Index>(most_stored / std::max<Index>(base, 1), 1);
+  const Index most = fit > 128 ? fit / 128 * 128 : fit;
+  return queries <= most ? std::max<Index>(queries, 1) : ceil_div(queries, ceil_div(queries, most));
+}
+
 Strategy search_strategy(const Device& device, const SearchShape& shape, bool filterable, bool tensor) {
-  const Index few = !device.is_gpu ? 3 : filterable && tensor ? 2 : 8;
+  const Strategy direct = direct_strategy(device, shape);
+  const bool long_base = shape.base * shape.columns >= Index{1} << 21;
+  const Index few = !device.is_gpu ? 3 : !long_base ? 1 : filterable && tensor ? 2 : 8;
   if (shape.queries <= few) return Strategy::rows;
-  if (!filterable || shape.base > std::numeric_limits<int>::max()) return Strategy::tiled;
+  if (!filterable || shape.base > std::numeric_limits<int>::max()) return direct;
   // The filter's many small launches and its preparation of both sets must be small beside the direct search.
   const double terms =
       double(std::max<Index>(shape.queries, device.is_gpu ? 128 : 1)) * double(shape.base) * double(shape.columns);
-  if (terms < (device.is_gpu ? 2e9 : 1e8)) return Strategy::tiled;
+  if (terms < (device.is_gpu ? 2e9 : 1e8)) return direct;
   const bool pays = tensor ? shape.columns >= 8 && shape.base >= std::max<Index>(128 * shape.k, 256)
                            : shape.columns >= 24 && shape.queries >= 256 && shape.base >= 1024 * shape.k;
-  return pays ? Strategy::filtered : Strategy::tiled;
+  return pays ? Strategy::filtered : direct;
 }
 
 FilterPlan plan_filter(const Device& device, const SearchShape& shape, bool tensor) {

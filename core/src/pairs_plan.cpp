@@ -11,12 +11,14 @@ void choose_cpu_tile(const Request& request, const PairsShape& shape, const Tile
   Index rows = std::min<Index>(tile.rows, round_up(shape.rows, tile.micro_rows));
   Index columns = std::min<Index>(tile.columns, round_up(shape.columns, tile.micro_columns));
   const Index wanted = 4 * (shape.reduces ? nominal_cpu_threads : Index{request.device.multiprocessors});
+  // A tile has to outweigh handing it to a thread.
+  const Index least_area = (Index{1} << 15) / std::max<Index>(shape.depth, 32);
   const auto tiles = [&] { return ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns); };
   const auto halve = [](Index& size, int micro) { size = round_up(size / 2, micro); };
   // Each group of columns starts a row's fold afresh, which a short row does not repay.
   const bool whole_rows = shape.reduces && shape.columns <= 4096;
   while (whole_rows && ceil_div(shape.rows, rows) < wanted && rows > tile.micro_rows) halve(rows, tile.micro_rows);
-  while (tiles() < (whole_rows ? nominal_cpu_threads : wanted) &&
+  while (tiles() < (whole_rows ? nominal_cpu_threads / 2 : wanted) && rows * columns > least_area &&
          (rows > tile.micro_rows || columns > tile.micro_columns)) {
     if (columns == tile.micro_columns || (rows >= columns && rows > tile.micro_rows)) {
       halve(rows, tile.micro_rows);
@@ -43,15 +45,27 @@ void settle_blocks(const Device& device, const TileShape& tile, Index units, Pla
 }
 
 /// With too few tiles to fill the machine, blocks share the inner dimension.
-void deal_tiles(const Device& device, const PairsShape& shape, const TileShape& tile, PairsTiling& tiling, Plan& plan) {
+Index choose_splits(const Device& device, const PairsShape& shape, const TileShape& tile, const PairsTiling& tiling) {
+  const Index tiles = tiling.row_tiles * tiling.column_tiles;
+  if (!device.is_gpu)
+    return std::min(nominal_cpu_threads / ceil_div(shape.rows * shape.columns, 2048), shape.depth / 1024);
+  if (shape.depth < 64) return 1;
+  // A multiprocessor's second block adds little speed, so it has to fill a gap or be worth its merge.
+  const auto cost = [&](Index blocks) {
+    const Index splits = std::clamp<Index>(blocks / tiles, 1, tiling.steps);
+    const double sharing = tiles * splits > device.multiprocessors ? 1.8 : 1;
+    const double merge =
+        splits == 1 ? 0 : 2 + double(splits) / 40 + double(splits * shape.rows * shape.columns) / 2e5 / tile.depth * 4;
+    return std::pair(double(ceil_div(tiling.steps, splits)) * sharing + merge, splits);
+  };
+  const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
+  return std::min({cost(1), cost(device.multiprocessors), cost(resident)}).second;
+}
+
+void deal_tiles(const Device& device, const TileShape& tile, Index splits, PairsTiling& tiling, Plan& plan) {
   tiling.period = tiling.row_tiles * tiling.column_tiles;
-  const Index spare = device.is_gpu ? Index{device.multiprocessors} * tile.blocks_per_multiprocessor / tiling.period
-                                    : nominal_cpu_threads / ceil_div(shape.rows * shape.columns, 2048);
-  settle(
-      plan.splits,
-      std::max<Index>(std::min(spare, device.is_gpu ? (shape.depth >= 64 ? tiling.steps : 1) : shape.depth / 1024), 1));
-  tiling.split_steps = ceil_div(tiling.steps, plan.splits);
-  tiling.splits = plan.splits = ceil_div(tiling.steps, tiling.split_steps);
+  tiling.split_steps = ceil_div(tiling.steps, std::max<Index>(splits, 1));
+  tiling.splits = ceil_div(tiling.steps, tiling.split_steps);
   tiling.units = tiling.period * tiling.splits;
   settle_blocks(device, tile, tiling.units, plan);
 }
@@ -60,18 +74,22 @@ void deal_tiles(const Device& device, const PairsShape& shape, const TileShape& 
 void deal_groups(const Device& device, const PairsShape& shape, const TileShape& tile, PairsTiling& tiling,
                  Plan& plan) {
   const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
-  const Index least = device.is_gpu ? resident / tiling.row_tiles : ceil_div(nominal_cpu_threads, tiling.row_tiles);
+  const Index least = device.is_gpu ? resident / tiling.row_tiles : ceil_div(nominal_cpu_threads / 2, tiling.row_tiles);
   const Index plenty = (device.is_gpu ? 4 * resident : 8 * nominal_cpu_threads) / tiling.row_tiles;
   // A group's first tiles are its dearest, so more groups than fill the machine must be long ones.
   settle(plan.splits,
          std::clamp<Index>(std::max(least, std::min(plenty, tiling.column_tiles / (device.is_gpu ? 8 : 4))), 1,
                            shape.most_groups));
   tiling.groups = plan.splits = std::min(plan.splits, tiling.column_tiles);
+  tiling.rounds = ceil_div(tiling.column_tiles, tiling.groups);
+  if (device.is_gpu && !shape.searches && tiling.rounds == 1) {
+    if (const Index splits = choose_splits(device, shape, tile, tiling); splits > 1)
+      return deal_tiles(device, tile, splits, tiling, plan);
+  }
   tiling.splits = 1;
   tiling.split_steps = tiling.steps;
   settle_blocks(device, tile, tiling.row_tiles * tiling.groups, plan);
   tiling.period = round_up(tiling.row_tiles * tiling.groups, plan.blocks);
-  tiling.rounds = ceil_div(tiling.column_tiles, tiling.groups);
   tiling.units = tiling.period * tiling.rounds;
   // Steps of the golden ratio spread out most evenly.
   tiling.leap = tiling.rounds * 618 / 1000;
@@ -86,6 +104,10 @@ Strategy product_strategy(const Device& device, const PairsShape& shape, bool pl
   if (thin == 1) return Strategy::rows;
   // Packing pays only if each packed element is used many times.
   const bool small = thin * wide <= (device.is_gpu ? 512 * 512 : 64 * 64);
+  const bool shallow = shape.depth <= 32 && thin * wide <= (device.is_gpu ? 1 << 20 : 1 << 19);
+  if (shallow) return Strategy::direct;
+  // A GPU thread takes a direct product's steps one after another, however idle the others are.
+  if (device.is_gpu && shape.depth > 64 && thin * wide <= 16384) return plain ? Strategy::split : Strategy::tiled;
   if (shape.depth <= 128) return thin <= 64 || small ? Strategy::direct : Strategy::tiled;
   if (!device.is_gpu && !column_major && thin <= 32 && wide >= 1024 && shape.depth <= 16384) return Strategy::direct;
   if (!device.is_gpu && thin <= 12 && wide >= 64 && shape.depth <= 1024) return Strategy::direct;
@@ -135,7 +157,8 @@ PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const Ti
   if (shape.reduces) {
     deal_groups(device, shape, tile, tiling, plan);
   } else {
-    deal_tiles(device, shape, tile, tiling, plan);
+    deal_tiles(device, tile, plan.splits > 0 ? plan.splits : choose_splits(device, shape, tile, tiling), tiling, plan);
+    plan.splits = tiling.splits;
   }
   plan.items = tile.micro_rows * tile.micro_columns;
   plan.lanes = 0;

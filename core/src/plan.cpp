@@ -23,7 +23,8 @@ std::string to_string(Strategy strategy) {
                              "filtered",
                              "balanced",
                              "thread_per_segment",
-                             "team_per_segment"};
+                             "team_per_segment",
+                             "stored"};
   return names.at(static_cast<std::size_t>(strategy));
 }
 

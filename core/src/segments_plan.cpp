@@ -30,7 +30,10 @@ void plan_columns(const Request& request, const SegmentsShape& shape, Plan& plan
   const Index cpu_most = std::clamp<Index>(length / 1024, 8192, 65536);
   // Columns are independent, so many of them need no further cuts.
   const Index cpu_items = std::min(cpu_share(length * shape.columns, 1024, cpu_most * shape.columns), cpu_most);
-  settle(plan.items, std::max<Index>(gpu ? 16384 / bytes / plan.threads : cpu_items, 1));
+  // A GPU's share grows if that makes it the only one.
+  const Index staged_bytes =
+      length * bytes <= staged_bytes_limit && length * bytes > 16384 ? staged_bytes_limit : 16384;
+  settle(plan.items, std::max<Index>(gpu ? staged_bytes / bytes / plan.threads : cpu_items, 1));
   if (gpu && Index{plan.threads} * plan.items * bytes > staged_bytes_limit) {
     request.refuse("plan.threads x plan.items is " + std::to_string(Index{plan.threads} * plan.items) +
                    " but scratch holds at most " + std::to_string(staged_bytes_limit / bytes) + " values");
@@ -47,12 +50,18 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
   const int groups = plan.threads / plan.lanes;
   // Few enough rows that a small problem fills the machine; enough that the carries are few.
   const Index length = shape.values + shape.segments;
-  const Index cpu_bands = ceil_div(shape.columns, shape.lane_columns);
-  const Index cpu_least = std::max<Index>(4, 2048 / shape.columns);
-  settle(plan.items, gpu ? std::clamp<Index>(length / (Index{groups} * 1024), 8, 64)
-                         : std::min(cpu_share(length * cpu_bands, cpu_least, 1024), std::max<Index>(length, 1)));
-  tiling.share = groups * plan.items;
   tiling.band = plan.lanes * shape.lane_columns;
+  // Shares leave carries, so a CPU's threads get bands of the columns first, as far as these stay long runs.
+  if (!gpu && length <= 16 * shape.columns) {
+    tiling.band = round_up(static_cast<int>(cpu_share(shape.columns, 64, tiling.band)), shape.row_pack);
+  }
+  const Index bands = ceil_div(shape.columns, tiling.band);
+  const Index cpu_items = cpu_share(length * bands, std::max<Index>(16, 2048 / shape.columns), 1024);
+  // One share needs no search and no carries.
+  settle(plan.items, gpu                      ? std::clamp<Index>(length / (Index{groups} * 1024), 8, 64)
+                     : 2 * cpu_items > length ? std::max<Index>(length, 1)
+                                              : cpu_items);
+  tiling.share = groups * plan.items;
   tiling.row_pack = shape.row_pack;
   tiling.short_limit = groups == 1 ? tiling.share : std::max(2 * plan.items, 16);
 }

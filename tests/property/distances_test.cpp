@@ -175,7 +175,7 @@ TEST_P(DistanceProperty, Knn) {
           call::knn(on, x[0], x[1], {x[3], x[4]}, sets.measure, options, plan);
         },
         judging(sets, options),
-        {Strategy::tiled, Strategy::rows},
+        {Strategy::tiled, Strategy::rows, Strategy::stored},
         {Strategy::filtered}};
   });
 }

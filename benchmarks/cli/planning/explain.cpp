@@ -110,6 +110,10 @@ Account account_of_search(const Plan& plan, const Work& work) {
             "measured exactly; queries with too many candidates go to the tiled search",
         "the base is large beside k, so that few pairs pass, and there is enough work to repay preparing both sets"};
   }
+  if (plan.strategy == Strategy::stored) {
+    return {pairs + " are measured a batch of queries at a time, stored, and then ranked by whole blocks",
+            "with few queries or a large k, one thread for each query's heap would leave the GPU idle"};
+  }
   if (plan.strategy == Strategy::rows) {
     return {"each query's distances come from one pass of row reductions over the base, and are then ranked",
             "there are too few queries to fill a tile"};

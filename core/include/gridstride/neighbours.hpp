@@ -30,39 +30,65 @@ NeighbourLists<ValueOf<Distances>> output_lists(const char* call, const Indices&
   return {matrix_of(distances), matrix_of(indices)};
 }
 
-/// For a few queries: the rows engine gives one's distances, which are ranked in parts and then as a whole.
-template <class Exec, class Op, class T>
-void search_by_rows(const Call<Exec>& call, const Op& op, const Matrix<const T>& queries, const Matrix<const T>& base,
-                    const Answers<T>& answers) {
+/// Stores the distances of `batch` queries at a time, by measure(queries, distances), which returns its plan. They are
+/// ranked in parts, and then as a whole.
+template <class Exec, class T, class Measure>
+void measure_then_rank(const Call<Exec>& call, const Matrix<const T>& queries, Index base_rows, Index batch,
+                       const Answers<T>& answers, Strategy strategy, const Measure& measure) {
   Workspace& workspace = call.workspace();
   const Workspace::Scope scope(workspace, call.name);
   const Index k = answers.k();
-  const Index part_length = std::max({Index{4096}, 8 * k, base.rows / 1024});
-  const Index parts = std::max<Index>(ceil_div(base.rows, part_length), 1);
-  T* distances = workspace.take<T>(base.rows);
-  const NeighbourLists<T> best{row_major(workspace.take<T>(parts * k), parts, k),
-                               row_major(workspace.take<Index>(parts * k), parts, k)};
-  const NeighbourLists<T> joined{row_major(best.distances.data, 1, parts * k),
-                                 row_major(best.indices.data, 1, parts * k)};
-  Plan plan = call.plan;
-  plan.strategy = Strategy::automatic;
+  const Index part_length = std::max({Index{4096}, 8 * k, base_rows / std::max<Index>(1024 / batch, 1) + 1});
+  const Index parts = std::max<Index>(ceil_div(base_rows, part_length), 1);
+  const Matrix<T> distances = row_major(workspace.take<T>(batch * base_rows), batch, base_rows);
+  const Index kept = parts > 1 ? batch * parts : 0;
+  const NeighbourLists<T> best{row_major(workspace.take<T>(kept * k), kept, k),
+                               row_major(workspace.take<Index>(kept * k), kept, k)};
+  const NeighbourLists<T> joined{row_major(best.distances.data, batch, parts * k),
+                                 row_major(best.indices.data, batch, parts * k)};
+  const Plan ranking{.variant = call.plan.variant};
   Plan used;
-  for (Index query = 0; query < queries.rows; ++query) {
-    const Answers<T> own = answers.rows(query, 1);
-    const Matrix<const T> repeated{queries.row(query).data, base.rows, base.columns, 0, queries.column_stride};
-    // The rows engine follows the layout of its first operand, but only a built-in metric is known to be symmetric.
-    constexpr bool swap = precompiled<RowPairsProblem<Op, T>>;
-    used = run(call.with(plan),
-               RowPairsProblem<Op, T>{Fold<Op, T>(op), swap ? base : repeated, swap ? repeated : base, {distances, 1}});
-    const ValueSource<T> values{row_major<const T>(distances, 1, base.rows), parts, part_length, own};
-    run(call.with({.variant = plan.variant}),
+  // The last batch overlaps the one before, so that all take the same workspace.
+  for (Index next = 0; next < queries.rows; next += batch) {
+    const Index first = std::min(next, queries.rows - batch);
+    const Answers<T> own = answers.rows(first, batch);
+    used = measure(queries.block(first, 0, batch, queries.columns), distances);
+    const ValueSource<T> values{distances.read_only(), parts, part_length, own};
+    run(call.with(ranking),
         RankProblem<ValueSource<T>>{values, parts == 1 ? own.lists : best, parts == 1 ? own.index_offset : 0});
     if (parts > 1)
-      run(call.with({.variant = plan.variant}),
-          RankProblem<ListSource<T>>{{joined.read_only()}, own.lists, own.index_offset});
+      run(call.with(ranking), RankProblem<ListSource<T>>{{joined.read_only()}, own.lists, own.index_offset});
   }
-  used.strategy = Strategy::rows;
+  used.strategy = strategy;
   call.context.state().last_plan = used;
+}
+
+template <class Exec, class Op, class T>
+void search_by_rows(const Call<Exec>& call, const Op& op, const Matrix<const T>& queries, const Matrix<const T>& base,
+                    const Answers<T>& answers) {
+  Plan plan = call.plan;
+  plan.strategy = Strategy::automatic;
+  const auto measure = [&](const Matrix<const T>& query, const Matrix<T>& distances) {
+    const Matrix<const T> repeated{query.data, base.rows, base.columns, 0, query.column_stride};
+    // The rows engine follows the layout of its first operand, but only a built-in metric is known to be symmetric.
+    constexpr bool swap = precompiled<RowPairsProblem<Op, T>>;
+    return run(call.with(plan), RowPairsProblem<Op, T>{Fold<Op, T>(op), swap ? base : repeated, swap ? repeated : base,
+                                                       distances.row(0)});
+  };
+  measure_then_rank(call, queries, base.rows, 1, answers, Strategy::rows, measure);
+}
+
+template <class Exec, class Op, class T>
+void search_stored(const Call<Exec>& call, const Op& op, const Matrix<const T>& queries, const Matrix<const T>& base,
+                   const Answers<T>& answers) {
+  Plan plan = call.plan;
+  plan.strategy = Strategy::tiled;  // The tensor cores' distances are not the direct ones.
+  const auto measure = [&](const Matrix<const T>& batch, const Matrix<T>& distances) {
+    run_pairs(call.with(plan), op, batch, base, false, DistanceSink<T>{distances, DistanceForm::full});
+    return call.context.last_plan();
+  };
+  measure_then_rank(call, queries, base.rows, stored_batch(queries.rows, base.rows), answers, Strategy::stored,
+                    measure);
 }
 
 template <class Exec, class Op, class T>
@@ -77,6 +103,7 @@ void search(const Call<Exec>& call, const Op& op, const Matrix<const T>& queries
                         filterable && base.columns <= max_centred_columns, has_tensor_cores(device, call.plan.variant));
   }
   if (strategy == Strategy::rows) return search_by_rows(call, op, queries, base, answers);
+  if (strategy == Strategy::stored) return search_stored(call, op, queries, base, answers);
   if constexpr (filterable) {
     if (strategy == Strategy::filtered) {
       if (queries.rows == 0 || base.rows == 0 || base.columns == 0)

@@ -47,8 +47,10 @@ class WithoutTunedPlans {
 template <class Exec>
 CallRecord last_call(Context<Exec>& context) {
   const detail::Signature& signature = context.state().tuned.latest;
-  // The filter records no signature, so the Context's is that of some earlier work.
-  if (signature.kind == detail::Signature::Kind::none || context.last_plan().strategy == Strategy::filtered) {
+  // These searches take no tuned plans, so the Context's signature is that of some other work.
+  const Strategy strategy = context.last_plan().strategy;
+  if (signature.kind == detail::Signature::Kind::none || strategy == Strategy::filtered ||
+      strategy == Strategy::stored) {
     return {{}, context.last_plan(), false, context.device()};
   }
   return {context.last_key(), context.last_plan(), context.last_plan_was_tuned(), context.device(), signature};

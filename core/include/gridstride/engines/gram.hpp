@@ -55,7 +55,7 @@ struct GramStage {
 };
 
 template <class Element, class Work, class Tile>
-struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, typename Tile::Schedule> {
+struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
   using Micro = MicroTile<Tile, Work>;
   using TotalsRow = Pack<double, Micro::columns>;
   GramOperands<Element> operands;

@@ -66,7 +66,7 @@ inline constexpr int tile_threads = Tile::rows / (Tile::a_panels * Tile::a_width
                                     (Tile::columns / (Tile::b_panels * Tile::width));
 
 template <class Problem, class Tile>
-struct TiledKernel : KernelTraits<tile_threads<Tile>, Tile::min_blocks, typename Tile::Schedule> {
+struct TiledKernel : KernelTraits<tile_threads<Tile>, Tile::min_blocks, true> {
   using Element = typename Problem::Element;
   TiledJob<Problem, Tile> job;
 
@@ -138,7 +138,7 @@ void launch_portable(const Exec& exec, const TiledJob<Problem, Tile>& job, Plan&
   const std::size_t scratch = Kernel::template scratch_size<Tuning::Walk::gpu>(job.tiling) * element_bytes;
   plan.scratch_bytes =
       launch_teams<Tuning>(exec, "gridstride::pairs::tiled", plan.blocks, plan.threads, scratch, Kernel{{}, job});
-  if constexpr (!Reducing<decltype(job.problem.sink)>) {
+  if constexpr (Splittable<Tuning::Walk::gpu, decltype(job.problem.sink)>) {
     if (job.tiling.splits == 1) return;
     launch_teams<Tuning>(exec, "gridstride::pairs::merge", blocks_for(merge_units(job)), threads, 0,
                          MergeSplitsKernel<TiledJob<Problem, Tile>>{{}, job});

@@ -19,8 +19,10 @@ struct FindSharesKernel : KernelTraits<max_segment_threads> {
   }
 };
 
-template <SegmentKernel Kernel, class Job, class Schedule>
-struct SegmentsKernel : KernelTraits<max_segment_threads, segment_min_blocks<Kernel, Job>, Schedule> {
+/// Shares of many short segments cost more than those of one long one.
+template <SegmentKernel Kernel, class Job>
+struct SegmentsKernel
+    : KernelTraits<max_segment_threads, segment_min_blocks<Kernel, Job>, Kernel == SegmentKernel::columns> {
   Job job;
   int scratch_bytes;
 
@@ -40,10 +42,7 @@ void launch_portable(const Exec& exec, const SegmentsJob<Problem>& job, Plan& pl
       },
       [&]<SegmentKernel Kernel>(SegmentKernelTag<Kernel>, Index blocks, int threads) {
         const int bytes = segment_scratch<Kernel, typename Tuning::Walk, Tuning::warp>(job, threads).bytes();
-        // Shares of many short segments cost a CPU more than those of one long one.
-        using Schedule = std::conditional_t<Kernel == SegmentKernel::columns,
-                                            typename Tuning::template Tile<float>::Schedule, Kokkos::Static>;
-        const SegmentsKernel<Kernel, Job, Schedule> kernel{{}, job, bytes};
+        const SegmentsKernel<Kernel, Job> kernel{{}, job, bytes};
         const auto scratch = static_cast<std::size_t>(bytes);
         if constexpr (Kernel == SegmentKernel::carries) {
           launch_step<Tuning>(exec, "gridstride::segments::join", blocks, threads, scratch, kernel);

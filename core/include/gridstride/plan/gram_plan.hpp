@@ -35,11 +35,18 @@ struct GramTiling {
   Index split_length;
   Index partial_pitch;
   Index partial_size;
-  int finish_lanes;
+  int finish_lanes;  // Entries that a block finishes at a time, its other threads sharing their splits; 0 for patches.
   Index finish_blocks;
 };
 
-inline constexpr int gram_finish_threads = 256;
+inline constexpr int gram_patch = 16;
+inline constexpr int gram_finish_threads = gram_patch * gram_patch;
+
+/// Sums this short keep the promised accuracy in single precision.
+inline constexpr Index max_unsplit_length = 128;
+
+/// Whether a plain product of so few rows beats writing and merging partial results.
+bool product_beats_split(const Device& device, const GramShape& shape, int element_bytes);
 
 /// Whether the half-precision tensor cores gain more than splitting the operands for them costs.
 bool tensor_gram_pays(const GramShape& shape);

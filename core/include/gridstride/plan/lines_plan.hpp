@@ -27,6 +27,7 @@ struct StreamShape {
   int pack;  // Elements in one access.
   bool transposing;
   bool reduces;
+  int operands = 1;
 };
 
 Plan plan_stream(const Request& request, const StreamShape& shape);

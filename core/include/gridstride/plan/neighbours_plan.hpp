@@ -17,6 +17,9 @@ struct SearchShape {
 /// `filterable` says that an inner product can estimate the metric, `tensor` that tensor cores could compute it.
 Strategy search_strategy(const Device& device, const SearchShape& shape, bool filterable, bool tensor);
 
+/// The queries whose distances the stored search holds at a time.
+Index stored_batch(Index queries, Index base);
+
 /// The tensor cores' single pass keeps a minimum for each 128 rows of the base in shared memory.
 inline constexpr Index max_one_pass_rows = 4096;
 

@@ -29,7 +29,8 @@ struct PairsShape {
   Index columns;
   Index depth;
   Index most_groups = 512;
-  bool reduces = false;  // The sink folds rows, so the order of their tiles matters.
+  bool reduces = false;   // The sink folds rows, so the order of their tiles matters.
+  bool searches = false;  // For neighbours, whose distances must have the bits that the filter's ranking gives them.
 };
 
 /// The order of tiles. A unit is what a block takes at a time: one tile, for one split of the inner dimension.

@@ -29,6 +29,7 @@ enum class Strategy {
   balanced,            ///< Segments: equal shares of values and segment ends.
   thread_per_segment,  ///< Segments.
   team_per_segment,    ///< Segments.
+  stored,              ///< Neighbours: the distances of a batch of queries are stored, and then ranked.
 };
 
 struct Plan {

@@ -93,7 +93,7 @@ struct CallRecord {
 struct CallTuning : TuneResult {
   PlanKey key;
 
-  /// False for a filtered search of neighbours, which takes a plan only from its caller.
+  /// False for a filtered or stored search of neighbours, which takes a plan only from its caller.
   [[nodiscard]] bool has_key() const { return !key.operation.empty(); }
   [[nodiscard]] TunedPlan entry() const { return TuneResult::entry(key); }
 };

@@ -34,20 +34,33 @@ GRIDSTRIDE_FUNCTION void multiply_direct(const ProductProblem<Op, T>& problem, b
   const auto run = [&](const auto& load_b) {
     Index k = 0;
     if constexpr (Walk::gpu && Real<T>) {
-      if (starts_lines_on<access_bytes>(a)) {
-        for (; k + Width <= a.columns; k += Width) {
-          Vector right[Width];
+      // A small product's time is that of its chain of loads, so several steps' are in flight.
+      const auto run_batches = [&]<bool Dense>(std::bool_constant<Dense>) {
+        constexpr int batch = Dense ? Width : 2;
+        GRIDSTRIDE_ROLLED
+        for (; k + batch <= a.columns; k += batch) {
+          Vector right[batch];
           GRIDSTRIDE_UNROLL
-          for (int step = 0; step < Width; ++step) right[step] = load_b(k + step);
+          for (int step = 0; step < batch; ++step) right[step] = load_b(k + step);
+          Pack<T, batch> values[direct_rows];
           GRIDSTRIDE_UNROLL
           for (int i = 0; i < direct_rows; ++i) {
-            const auto values = load<Pack<T, Width>>(a_rows[i] + k);
+            values[i] = load_pack<Walk, batch, Dense>(
+                Line<const T>{a_rows[i] + k * (Dense ? 1 : a.column_stride), a.column_stride}, 0);
+          }
+          GRIDSTRIDE_UNROLL
+          for (int i = 0; i < direct_rows; ++i) {
             GRIDSTRIDE_UNROLL
-            for (int step = 0; step < Width; ++step) {
-              states[i] = detail::step(problem.op, states[i], k + step, Vector(values[step]), right[step]);
+            for (int step = 0; step < batch; ++step) {
+              states[i] = detail::step(problem.op, states[i], k + step, Vector(values[i][step]), right[step]);
             }
           }
         }
+      };
+      if (starts_lines_on<access_bytes>(a)) {
+        run_batches(std::true_type{});
+      } else {
+        run_batches(std::false_type{});
       }
     }
     for (; k < a.columns; ++k) {

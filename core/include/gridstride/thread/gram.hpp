@@ -57,11 +57,78 @@ GRIDSTRIDE_FUNCTION GramUnit<T> gram_unit(const GramOperands<T>& operands, const
           partials + split * tiling.partial_size + top * tiling.partial_pitch + left};
 }
 
+template <class Element, class Out>
+GRIDSTRIDE_FUNCTION void write_entry(const GramProblem<Element, Out>& problem, Out& entry, double scaled) {
+  entry = static_cast<Out>(problem.beta == 0 ? scaled : gridstride::fma(problem.beta, double{entry}, scaled));
+}
+
+/// A block takes a square patch of the result, and a thread an entry or a CPU's thread each row. Its sums pass through
+/// `sums`, so that the patch and its mirror image are both written along their lines.
+template <Team T, class Element, class Out>
+GRIDSTRIDE_FUNCTION void finish_patches(const T& team, const GramJob<GramProblem<Element, Out>>& job, double* sums) {
+  constexpr int side = gram_patch;
+  constexpr int run = T::Walk::gpu ? 1 : side;
+  const auto& problem = job.problem;
+  const bool symmetric = problem.operands.symmetric;
+  const Index across = ceil_div(problem.out.columns, side);
+  // A GPU's columns are spread over the banks.
+  const auto sum_at = [&](int i, int j) -> double& { return sums[i * side + (T::Walk::gpu ? i ^ j : j)]; };
+  for (Index patch = team.block(); patch < ceil_div(problem.out.rows, side) * across; patch += team.blocks()) {
+    const Quotient place = divide(patch, across);
+    const Index top = place.whole * side;
+    const Index left = place.rest * side;
+    if (symmetric && top > left) continue;
+    const int rows = clipped(top, side, problem.out.rows);
+    const int columns = clipped(left, side, problem.out.columns);
+    const bool diagonal = symmetric && top == left;
+    for (int at = team.rank() * run; at < rows * side; at += team.size() * run) {
+      const int i = at / side;
+      const int j = at % side;
+      if (j >= columns || (diagonal && j + run <= i)) continue;
+      Pack<double, run> sum{};
+      const double* partial = job.partials + (top + i) * job.tiling.partial_pitch + left + j;
+      const auto add = [&](const Pack<double, run>& terms) {
+        GRIDSTRIDE_VECTOR_LOOP
+        for (int c = 0; c < run; ++c) sum[c] += terms[c];
+      };
+      const auto splits = static_cast<int>(job.tiling.splits);
+      if constexpr (T::Walk::gpu) {
+        walk_packs<typename T::Walk, 1, T::Walk::scalar_batch, false>(
+            0, splits, 0, 1, [&](int, const auto& term) { add(term); },
+            Line<const double>{partial, job.tiling.partial_size});
+      } else {
+        for (int split = 0; split < splits; ++split)
+          add(load<Pack<double, run>>(partial + split * job.tiling.partial_size));
+      }
+      for (int c = 0; c < run; ++c) sum_at(i, j + c) = problem.alpha * sum[c];
+    }
+    team.barrier();  // The patch is summed.
+    const auto write = [&](const Matrix<Out>& out) {
+      const bool down = out.column_major();
+      const Matrix<Out> lines = down ? out.transposed() : out;
+      const Seat seat = seat_in(team, T::Walk::gpu ? side : 1);
+      for (int line = seat.group; line < lines.rows; line += seat.groups) {
+        for (int at = seat.lane; at < lines.columns; at += T::Walk::gpu ? side : 1) {
+          const bool turned = diagonal ? line > at : down;
+          write_entry(problem, lines(line, at), turned ? sum_at(at, line) : sum_at(line, at));
+        }
+      }
+    };
+    write(problem.out.block(top, left, rows, columns));
+    if (symmetric && !diagonal) write(problem.out.transposed().block(top, left, rows, columns));
+    team.barrier();  // The sums may be overwritten.
+  }
+}
+
 /// Adds each entry's partial results in a fixed order, scales, and mirrors. `scratch` holds a double for each thread.
 template <Team T, class Element, class Out>
 GRIDSTRIDE_FUNCTION void finish_gram(const T& team, const GramJob<GramProblem<Element, Out>>& job, double* scratch) {
   const auto& problem = job.problem;
   const GramTiling& tiling = job.tiling;
+  if (tiling.finish_lanes == 0) {
+    [[maybe_unused]] double own[T::Walk::gpu ? 1 : gram_patch * gram_patch];
+    return finish_patches(team, job, T::Walk::gpu ? scratch : own);
+  }
   const Matrix<Out>& out = problem.out;
   const Seat seat = seat_in(team, tiling.finish_lanes);
   for (Index first = team.block() * seat.lanes; first < out.rows * out.columns; first += team.blocks() * seat.lanes) {
@@ -78,11 +145,8 @@ GRIDSTRIDE_FUNCTION void finish_gram(const T& team, const GramJob<GramProblem<El
     }
     sum = problem.alpha * merge_groups(team, Sum{}, sum, seat, scratch);
     if (!computed || seat.group != 0) continue;
-    const auto write = [&](Out& entry) {
-      entry = static_cast<Out>(problem.beta == 0 ? sum : gridstride::fma(problem.beta, double{entry}, sum));
-    };
-    write(out(i, j));
-    if (problem.operands.symmetric && i != j) write(out(j, i));
+    write_entry(problem, out(i, j), sum);
+    if (problem.operands.symmetric && i != j) write_entry(problem, out(j, i), sum);
   }
 }
 

@@ -27,7 +27,7 @@ struct Unit {
   Index left;
   int rows;
   int columns;
-  Index split;  // Or the group, for a sink that folds rows.
+  Index split;  // Or the group, for a sink that folds rows and has no splits.
   Index first_step;
   Index end_step;
   bool wanted;
@@ -48,23 +48,28 @@ GRIDSTRIDE_FUNCTION Unit unit_of(const Job& job, Index index) {
   const Index left =
       (reduces ? divide(round * tiling.leap, tiling.rounds).rest * across + column : column) * tiling.columns;
   const int rows = clipped(top, tiling.rows, job.problem.a.rows);
-  const Index first_step = reduces ? 0 : round * tiling.split_steps;
+  const bool by_groups = reduces && tiling.splits == 1;
+  const Index first_step = by_groups ? 0 : round * tiling.split_steps;
   return {top,
           left,
           rows,
           clipped(left, tiling.columns, job.problem.b.rows),
-          reduces ? column : round,
+          by_groups ? column : round,
           first_step,
           gridstride::min(first_step + tiling.split_steps, tiling.steps),
           left < job.problem.b.rows && wants_tile(job.problem.sink, top, left + tiling.columns) &&
               job.problem.gate.admits(top, rows, left)};
 }
 
+/// Whether blocks may share a tile's inner dimension. A CPU's small tiles fill it without that.
+template <bool Gpu, class Sink>
+concept Splittable = !Reducing<Sink> || (Gpu && !std::same_as<Sink, FilterSink>);
+
 /// Hands a unit's finished totals to the sink, or keeps them until all splits are done.
 template <Team T, class Job, class Element>
 GRIDSTRIDE_FUNCTION void deliver(const T& team, const Job& job, const Unit& unit, Element* totals, int pitch) {
   const Matrix<Element> tile{totals, unit.rows, unit.columns, pitch, 1};
-  if constexpr (!Reducing<decltype(job.problem.sink)>) {
+  if constexpr (Splittable<T::Walk::gpu, decltype(job.problem.sink)>) {
     if (job.tiling.splits > 1) {
       return map_tile(team, Copy{}, job.partial(unit.split).block(unit.top, unit.left, unit.rows, unit.columns), false,
                       tile.read_only());
@@ -104,7 +109,7 @@ GRIDSTRIDE_FUNCTION void merge_splits(const T& team, const Job& job) {
       splits[0] = static_cast<Element>(total);
     }
     team.barrier();  // The sink deals the entries out differently.
-    consume(team, job.problem, FinishedTile<Element>{tile, top, left, job.packed.watch.saw(Seen::unusual)});
+    consume(team, job.problem, FinishedTile<Element>{tile, top, left, job.packed.watch.saw(Seen::unusual), column});
   }
 }
 

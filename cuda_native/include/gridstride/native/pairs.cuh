@@ -51,7 +51,7 @@ void enqueue(const Queue& queue, const TiledJob<Problem, Shape>& job, Plan& plan
   plan.scratch_bytes = shared_bytes<Shape, typename Problem::Element>;
   start(queue, pack<decltype(job.packed)>, job.packed.blocks, pack_threads, 0, job.packed);
   start(queue, multiply_tiles<Problem, Shape>, plan.blocks, plan.threads, plan.scratch_bytes, job);
-  if constexpr (!Reducing<decltype(job.problem.sink)>) {
+  if constexpr (Splittable<true, decltype(job.problem.sink)>) {
     if (job.tiling.splits == 1) return;
     start(queue, merge_tiles<TiledJob<Problem, Shape>>, blocks_for(merge_units(job)), pack_threads, 0, job);
   }

@@ -4,10 +4,13 @@
 #include <gridstride/backends/backend.hpp>
 #include <gridstride/backends/cuda/native_tiles.hpp>
 #include <gridstride/engines/gram.hpp>
+#include <gridstride/ops/pairs_problems.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA)
 #include <gridstride/backends/cuda/tensor.hpp>
 #endif
+
+#include <optional>
 
 namespace gridstride::detail {
 
@@ -24,10 +27,31 @@ Plan run_tensor_gram(const Call<Exec>& call, GramProblem<float, float> problem, 
   return used;
 }
 
+/// A few rows go to the product kernels, whose two triangles have the same terms in the same order.
+template <class Exec, class T>
+std::optional<Plan> try_as_product(const Call<Exec>& call, const GramProblem<T, T>& problem, const GramShape& shape) {
+  const GramOperands<T>& operands = problem.operands;
+  const bool possible = operands.symmetric && operands.weights.data == nullptr && operands.centre == nullptr &&
+                        problem.beta == 0 && shape.length > 0 && shape.length <= max_unsplit_length && shape.rows > 1 &&
+                        double{static_cast<T>(problem.alpha)} == problem.alpha;
+  const bool asked = call.plan.strategy == Strategy::direct || call.plan.strategy == Strategy::tiled;
+  const bool free = call.plan == Plan{.variant = call.plan.variant};
+  if (!possible || !(asked || (free && product_beats_split(call.context.device(), shape, sizeof(T))))) return {};
+  // cuBLAS promises no symmetry.
+  Plan plan = call.plan;
+  plan.variant = request_of(call.with({.variant = plan.variant})).start(Strategy::tiled, {Strategy::tiled}, 0).variant;
+  const Matrix<const T> columns = operands.a.transposed();
+  return run(call.with(plan),
+             ProductProblem<Dot, T>{{}, columns, columns, {problem.out, static_cast<T>(problem.alpha), 0}});
+}
+
 template <class Exec, class T, class Out>
 Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
   const Request request = request_of(call);
   const GramShape shape{problem.operands.a.rows, problem.out.rows, problem.out.columns, problem.operands.symmetric};
+  if constexpr (std::same_as<T, Out>) {
+    if (const std::optional<Plan> used = try_as_product(call, problem, shape)) return *used;
+  }
   if constexpr (HasNative<Exec> && std::same_as<Out, float>) {
     const auto& operands = problem.operands;
     const bool possible = shape.length > 0 && shape.rows > 0 && shape.columns > 0 && operands.weights.data == nullptr;

@@ -13,11 +13,11 @@ concept Folds = requires {
 };
 
 template <class Exec, class Problem>
-Plan dispatch_stream(const Call<Exec>& call, const Problem& problem, int pack) {
+Plan dispatch_stream(const Call<Exec>& call, const Problem& problem, int pack, int operands = 1) {
   constexpr bool reduces = Folds<Problem>;
   const StreamSpace& space = problem.space;
   const Index lines = space.columns == 0 ? 0 : space.planes * space.rows;
-  Plan plan = plan_stream(request_of(call), {lines, space.columns, pack, space.transposing, reduces});
+  Plan plan = plan_stream(request_of(call), {lines, space.columns, pack, space.transposing, reduces, operands});
   const LineTiling tiling = line_tiling(plan, lines, space.columns);
   if constexpr (reduces) {
     auto* partials = call.workspace().template take<typename Problem::State>(plan.blocks);
@@ -30,12 +30,14 @@ Plan dispatch_stream(const Call<Exec>& call, const Problem& problem, int pack) {
 
 template <class Exec, class F, class Out, class... In>
 Plan dispatch(const Call<Exec>& call, const MapProblem<F, Out, In...>& problem) {
-  return dispatch_stream(call, problem, pack_width<typename Tuning<Exec>::Walk, Out, typename In::Value...>());
+  return dispatch_stream(call, problem, pack_width<typename Tuning<Exec>::Walk, Out, typename In::Value...>(),
+                         1 + sizeof...(In));
 }
 
 template <class Exec, class F, class Op, class... In>
 Plan dispatch(const Call<Exec>& call, const ReduceProblem<F, Op, In...>& problem) {
-  return dispatch_stream(call, problem, pack_width<typename Tuning<Exec>::Walk, typename In::Value...>());
+  return dispatch_stream(call, problem, pack_width<typename Tuning<Exec>::Walk, typename In::Value...>(),
+                         sizeof...(In));
 }
 
 template <class Exec, class... Types>

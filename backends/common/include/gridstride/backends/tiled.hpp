@@ -16,8 +16,10 @@ template <class Problem>
 PairsShape shape_of_pairs(const Problem& problem) {
   PairsShape shape{problem.a.rows, problem.b.rows, problem.a.columns};
   shape.reduces = Reducing<decltype(problem.sink)>;
+  shape.searches = std::same_as<decltype(problem.sink), FilterSink>;
   if constexpr (std::same_as<decltype(problem.sink), BuiltInReduceSink<typename Problem::Element>>) {
     const Index k = problem.sink.neighbours.answers.k();
+    shape.searches = k > 0;
     if (k > 0)
       shape.most_groups = std::min(shape.most_groups, most_search_groups({shape.rows, shape.columns, shape.depth, k}));
   }
@@ -73,6 +75,8 @@ template <class Exec, class Problem, class Use>
 void with_tiled_job(const Call<Exec>& call, const Problem& problem, Plan& plan, const Use& use) {
   if constexpr (HasNative<Exec>) {
     using Tile = native::TileFor<Problem>;
+    // Long steps need the portable kernel's eight warps to hide their latency.
+    if (Costly<typename Problem::Operation> && call.plan == Plan{}) plan.variant = Variant::portable;
     if (plan.variant == Variant::native) {
       if (native::shared_bytes<Tile, typename Problem::Element> <= call.context.device().shared_bytes) {
         auto job = tiled_job<Tile>(call, problem, false, plan);

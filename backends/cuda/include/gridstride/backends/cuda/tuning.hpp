@@ -28,7 +28,6 @@ struct GpuTuning {
     static constexpr int unroll = depth;
     static constexpr int stages = 2;
     static constexpr int min_blocks = 2;
-    using Schedule = Kokkos::Static;
   };
 
   /// Micro-tiles of four rows leave registers for their totals in double.

@@ -35,7 +35,6 @@ struct CpuTuningFor {
     static constexpr int columns = 2048 / sizeof(T);
     static constexpr int unroll = 1;
     static constexpr int min_blocks = 1;
-    using Schedule = Kokkos::Dynamic;
   };
 
   /// Eight states keep both multipliers busy, and a narrow micro-tile hugs the diagonal.

@@ -3,6 +3,7 @@
 
 #include "calls/semiring_calls.hpp"
 #include "calls/user_calls.hpp"
+#include "neighbour_fixture.hpp"
 #include "support/fixture.hpp"
 
 namespace suite {
@@ -180,6 +181,21 @@ TEST_P(Large, MoreThan2To31Elements) {
 }
 
 RUN_SUITE_ON(Large, targets({Type::f32}));
+
+using LargeSearch = NeighbourTest;
+
+TEST_P(LargeSearch, StoresTheDistancesInOverlappingBatches) {
+  constexpr Index queries = 131;
+  const Placed points = input(tabulated(type, {1'100'000, 1}, [](Index i) { return i; }));
+  const Neighbours found = find(points.slice(0, 0, queries), points, 2, Metric::cityblock,
+                                {.strategy = Strategy::stored}, {.skip_self = true});
+  const auto beside = [](Index i) { return i < 2 ? i + 1 : i / 2 + (i % 2 == 0 ? -1 : 1); };
+  EXPECT_TRUE(matches(found.indices, exactly(tabulated(Type::f64, {queries, 2}, beside).values)));
+  const auto apart = [](Index i) { return i == 1 ? 2 : 1; };
+  EXPECT_TRUE(matches(found.distances, exactly(tabulated(type, {queries, 2}, apart).values)));
+}
+
+RUN_SUITE_ON(LargeSearch, targets(floating_types));
 
 }  // namespace
 }  // namespace suite

@@ -33,7 +33,7 @@ std::optional<Plan> try_as_product(const Call<Exec>& call, const GramProblem<T, 
   const GramOperands<T>& operands = problem.operands;
   const bool possible = operands.symmetric && operands.weights.data == nullptr && operands.centre == nullptr &&
                         problem.beta == 0 && shape.length > 0 && shape.length <= max_unsplit_length && shape.rows > 1 &&
-                        double{static_cast<T>(problem.alpha)} == problem.alpha;
+                        problem.alpha == 1;
   const bool asked = call.plan.strategy == Strategy::direct || call.plan.strategy == Strategy::tiled;
   const bool free = call.plan == Plan{.variant = call.plan.variant};
   if (!possible || !(asked || (free && product_beats_split(call.context.device(), shape, sizeof(T))))) return {};
@@ -41,8 +41,7 @@ std::optional<Plan> try_as_product(const Call<Exec>& call, const GramProblem<T, 
   Plan plan = call.plan;
   plan.variant = request_of(call.with({.variant = plan.variant})).start(Strategy::tiled, {Strategy::tiled}, 0).variant;
   const Matrix<const T> columns = operands.a.transposed();
-  return run(call.with(plan),
-             ProductProblem<Dot, T>{{}, columns, columns, {problem.out, static_cast<T>(problem.alpha), 0}});
+  return run(call.with(plan), ProductProblem<Dot, T>{{}, columns, columns, {problem.out, 1, 0}});
 }
 
 template <class Exec, class T, class Out>

@@ -43,11 +43,12 @@ struct LineDeal {
   int group;
   int lane;
 
-  __device__ explicit LineDeal(int packs)
-      : shift(min(32 - __clz(packs - 1), 31 - __clz(static_cast<int>(blockDim.x)))),
-        groups(static_cast<int>(blockDim.x) >> shift),
-        group(static_cast<int>(threadIdx.x) >> shift),
-        lane(static_cast<int>(threadIdx.x) & ((1 << shift) - 1)) {}
+  __device__ static LineDeal of(int packs) {
+    const auto threads = static_cast<int>(blockDim.x);
+    const auto rank = static_cast<int>(threadIdx.x);
+    const int shift = min(32 - __clz(packs - 1), 31 - __clz(threads));
+    return {shift, threads >> shift, rank >> shift, rank & ((1 << shift) - 1)};
+  }
 
   __device__ int own_of(int lines) const { return (lines - group + groups - 1) >> trailing_zeros(groups); }
 };
@@ -69,7 +70,7 @@ __device__ __forceinline__ void copy_lines(T* to, int pitch, const Matrix<const 
   const auto length = static_cast<int>(lines.columns);
   const int packs = length / Pack;
   if (packs > 0) {
-    const LineDeal deal(packs);
+    const LineDeal deal = LineDeal::of(packs);
     const int span = Pack << deal.shift;
     const auto copy_from = [&](int at, int copies, int to_step, Index from_step) {
       const T* from = Pack == 1 ? &lines(deal.group, at) : lines.row(deal.group).data + at;
@@ -115,7 +116,7 @@ class RepeatedCopy {
     const auto length = static_cast<int>(lines.columns);
     wide_ = layout.wide && length % pack == 0;
     const int packs = wide_ ? length / pack : length;
-    const LineDeal deal(packs);
+    const LineDeal deal = LineDeal::of(packs);
     const int at = wide_ ? deal.lane * pack : deal.lane;
     const bool possible = layout.order != PanelLayout::Order::flat && packs <= static_cast<int>(blockDim.x);
     copies_ = !possible ? -1 : deal.lane < packs ? deal.own_of(static_cast<int>(lines.rows)) : 0;

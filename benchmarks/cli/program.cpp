@@ -202,6 +202,15 @@ void require_known_command(CLI::App& app, int argc, char** argv) {
   throw UsageError(fault + "; the commands are " + comma_separated(names) + " (see --help)");
 }
 
+std::string options_of_chosen_command(const CLI::App& app) {
+  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  std::vector<std::string> names;
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->nonpositional()) names.push_back(option->get_name());
+  }
+  return "the options of " + command.get_name() + " are " + comma_separated(names);
+}
+
 int fail(int status, const std::string& message) {
   std::cerr << "gridstride: " << message << '\n';
   return status;
@@ -243,6 +252,8 @@ int run_program(int argc, char** argv, OpenLibrary open_library) {
     return 0;
   } catch (const CLI::Success& help) {
     return app.exit(help);
+  } catch (const CLI::ExtrasError& error) {
+    return fail(2, std::string(error.what()) + "; " + options_of_chosen_command(app));
   } catch (const CLI::ParseError& error) {
     return fail(2, std::string(error.what()) + " (see --help)");
   } catch (const UsageError& error) {

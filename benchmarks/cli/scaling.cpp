@@ -14,7 +14,7 @@ constexpr double most_bytes = 1e8;
 
 // The shorter side of the case's first matrix stays as it is, and the longer one grows.
 std::string pattern_like(const Problem& problem, const CompareArguments& arguments) {
-  const std::string usual = default_pattern(arguments);
+  std::string usual = default_pattern(arguments);
   const Shape& shape = problem.shape(0);
   const std::string rows = std::to_string(std::max<Index>(shape.rows, 1));
   const std::string columns = shape.rank == 2 ? std::to_string(std::max<Index>(shape.columns, 1)) : "1";

@@ -7,6 +7,13 @@
 #include "io/convert.hpp"
 #include "io/errors.hpp"
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): allowed, as the allocator is ours
+template class std::vector<float, gridstride::io::BufferAllocator<float>>;
+template class std::vector<double, gridstride::io::BufferAllocator<double>>;
+template class std::vector<std::int64_t, gridstride::io::BufferAllocator<std::int64_t>>;
+template class std::vector<char, gridstride::io::BufferAllocator<char>>;
+// NOLINTEND(bugprone-std-namespace-modification)
+
 namespace gridstride::io {
 
 void* allocate_aligned(std::size_t bytes) {

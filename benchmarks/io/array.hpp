@@ -60,3 +60,11 @@ struct Array {
 Array converted(Array array, Dtype dtype);
 
 }  // namespace gridstride::io
+
+// Otherwise the linker may give every caller an unoptimised source's copy, which loops over the elements for nothing.
+// NOLINTBEGIN(bugprone-std-namespace-modification): allowed, as the allocator is ours
+extern template class std::vector<float, gridstride::io::BufferAllocator<float>>;
+extern template class std::vector<double, gridstride::io::BufferAllocator<double>>;
+extern template class std::vector<std::int64_t, gridstride::io::BufferAllocator<std::int64_t>>;
+extern template class std::vector<char, gridstride::io::BufferAllocator<char>>;
+// NOLINTEND(bugprone-std-namespace-modification)

@@ -1,6 +1,7 @@
 #include "io/columns.hpp"
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <charconv>
@@ -44,10 +45,14 @@ std::vector<std::size_t> pick_columns(const InputFile& file, const std::vector<s
                                       const std::vector<std::string>& names, std::size_t width) {
   std::vector<std::size_t> picked;
   for (const std::string& entry : wanted) {
-    const auto matches = std::ranges::count(names, entry);
+    const bool spelled_exactly = std::ranges::count(names, entry) > 0;
+    const auto is_entry = [&](const std::string& name) {
+      return spelled_exactly ? name == entry : strcasecmp(name.c_str(), entry.c_str()) == 0;
+    };
+    const auto matches = std::ranges::count_if(names, is_entry);
     if (matches > 1) file.refuse(fmt::format("{} columns are named {}; pick by number", matches, excerpt(entry)));
     if (matches == 1) {
-      picked.push_back(std::ranges::find(names, entry) - names.begin());
+      picked.push_back(std::ranges::find_if(names, is_entry) - names.begin());
       continue;
     }
     const auto range = parse_range(entry, width);

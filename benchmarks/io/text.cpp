@@ -81,7 +81,7 @@ class TableReader {
   std::int64_t read_rows(Buffer<T>& values) {
     const std::size_t capacity = most_values();
     file_.require_memory(static_cast<double>(capacity * sizeof(T)));
-    values.reserve(capacity);
+    values.resize(capacity);
     const auto text_bytes = static_cast<double>(records_.rest().size());
     std::int64_t rows = 0;
     while (records_.next(record_)) {
@@ -93,8 +93,9 @@ class TableReader {
       if (record_.cells.size() > layout_.end - layout_.begin) margins_.add(record_);
       if (record_.last_line != record_.line) joined_.add(record_);
       if (rows == 0 && layout_.numbered_first_row) numbered_.add(record_);
-      values.resize(values.size() + layout_.columns.size());
-      T* value = values.data() + values.size() - layout_.columns.size();
+      // A quoted cell with line breaks can make a row of lines that were each too short to be counted.
+      if (const std::size_t end = (rows + 1) * layout_.columns.size(); end > values.size()) values.resize(end);
+      T* value = values.data() + rows * layout_.columns.size();
       for (const std::size_t column : layout_.columns) {
         const Parsed parsed = parse_number(record_.cells[column], mark_, *value++);
         if (parsed == Parsed::number) continue;
@@ -102,6 +103,7 @@ class TableReader {
       }
       if (++rows % 256 == 0) Progress::advance(text_bytes - static_cast<double>(records_.rest().size()), text_bytes);
     }
+    values.resize(rows * layout_.columns.size());
     return rows;
   }
 

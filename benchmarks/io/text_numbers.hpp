@@ -39,12 +39,15 @@ inline Parsed parse_plain(std::string_view cell, char mark, std::int64_t& value)
   return std::abs(real) < 0x1p53 && convert(real, value) ? Parsed::number : Parsed::misfit;
 }
 
+/// Counts and pixels have the most cells to a byte, and the integer parser is quicker on them, once it is inlined.
+[[gnu::flatten]] inline bool parse_small(std::string_view cell, unsigned& value) {
+  const char* const end = cell.data() + cell.size();
+  return !cell.empty() && cell.size() <= 3 && std::from_chars(cell.data(), end, value).ptr == end;
+}
+
 template <Element T>
 Parsed parse_number(std::string_view cell, char mark, T& value) {
-  // Counts and pixels have the most cells to a byte, and the integer parser is quicker on them.
-  if (unsigned small = 0;
-      !cell.empty() && cell.size() <= 3 &&
-      std::from_chars(cell.data(), cell.data() + cell.size(), small).ptr == cell.data() + cell.size()) {
+  if (unsigned small = 0; parse_small(cell, small)) {
     value = static_cast<T>(small);
     return Parsed::number;
   }

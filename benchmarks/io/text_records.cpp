@@ -30,20 +30,29 @@ std::string_view without_trailing_comment(std::string_view line) {
   return !before.empty() && before.back() >= '0' && before.back() <= '9' ? line.substr(0, mark) : line;
 }
 
+/// Finds a block's delimiters without a branch, because cells of uneven length would mispredict one at each cell.
 void split_plain(std::string_view line, char delimiter, std::vector<std::string_view>& cells) {
   cells.clear();
-  const char* const end = line.data() + line.size();
   const char other_delimiter = delimiter == blanks ? '\t' : delimiter;
-  for (const char* start = line.data();;) {
-    const char* stop = start;
-    while (stop != end && *stop != delimiter && *stop != other_delimiter) ++stop;
-    if (stop != start || delimiter != blanks) {
-      const std::string_view cell = trimmed({start, stop});
-      cells.emplace_back(cell.data(), cell.size());
+  const char* start = line.data();
+  const auto end_cell = [&](const char* stop) {
+    if (stop == start && delimiter == blanks) return;
+    const std::string_view cell = trimmed({start, stop});
+    cells.emplace_back(cell.data(), cell.size());
+  };
+  std::array<const char*, 256> stops;
+  for (std::size_t offset = 0; offset < line.size(); offset += stops.size()) {
+    std::size_t count = 0;
+    for (const char& c : line.substr(offset, stops.size())) {
+      stops[count] = &c;
+      count += std::size_t(c == delimiter) | std::size_t(c == other_delimiter);
     }
-    if (stop == end) return;
-    start = stop + 1;
+    for (std::size_t i = 0; i < count; ++i) {
+      end_cell(stops[i]);
+      start = stops[i] + 1;
+    }
   }
+  end_cell(line.data() + line.size());
 }
 
 /// Collects one record's cells from libcsv, a line at a time.

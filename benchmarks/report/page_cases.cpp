@@ -90,6 +90,13 @@ std::string describe_case(const CaseResult& result) {
   return text;
 }
 
+// A long name wraps at its slashes.
+Html breakable(std::string_view name) {
+  Html markup;
+  for (const char c : name) markup += c == '/' ? html("/<wbr>") : Html(std::string(1, c));
+  return markup;
+}
+
 Html card(const Report& report, const Lineup& lineup) {
   double shortest_ms = std::numeric_limits<double>::infinity();
   for (const RunRow& entry : lineup.entries) {
@@ -108,7 +115,8 @@ Html card(const Report& report, const Lineup& lineup) {
   return html(R"(<article><h3><span class="number">{}</span> {}</h3><p class="note">{}</p>
 <table class="bars">{}</table><p class="conclusion">{}</p></article>
 )",
-              lineup.number, lineup.first->name, describe_case(*lineup.first), sides, conclusion(report, lineup));
+              lineup.number, breakable(lineup.first->name), describe_case(*lineup.first), sides,
+              conclusion(report, lineup));
 }
 
 Html backend_legend(const Report& report) {

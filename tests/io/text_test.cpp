@@ -56,6 +56,11 @@ TEST_F(Text, ReadsOneRowOneColumnAndOneValueAsMatrices) {
   EXPECT_EQ(read_array(saved("7")).rank, 2);
 }
 
+TEST_F(Text, PicksANameInAnyCaseUnlessThatIsAmbiguous) {
+  EXPECT_EQ(read("MASS,t,T\n1,2,3\n", {"T", "mass", "t"}), (Rows{{3, 1, 2}}));
+  EXPECT_THAT(refusal_of(saved("ab,AB\n1,2\n"), {.columns = {"Ab"}}), HasSubstr("2 columns are named"));
+}
+
 TEST_F(Text, ReadsNanAndInfinityInAnyCase) {
   const auto nan = testing::IsNan();
   EXPECT_THAT(read("NaN,nan,-INF,+Infinity,inf,1e-999\n"),

@@ -76,6 +76,7 @@ TEST_F(RunCommand, RefusesAResultThatCannotFitWithItsSize) {
 }
 
 TEST_F(RunCommand, ListsTheValidNamesForAMistypedOne) {
+  expect_refusal("gridstride report a.json --htm", "--htm; the options of report are --help, --html");
   expect_refusal("gridstride rnu", "run, compare");
   expect_refusal("gridstride run gem a.csv a.csv", "row-distance, gemm");
   expect_refusal("gridstride run copy a.csv --backend omp", "openmp");

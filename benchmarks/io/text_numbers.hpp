@@ -41,8 +41,9 @@ inline Parsed parse_plain(std::string_view cell, char mark, std::int64_t& value)
 
 /// Counts and pixels have the most cells to a byte, and the integer parser is quicker on them, once it is inlined.
 [[gnu::flatten]] inline bool parse_small(std::string_view cell, unsigned& value) {
-  const char* const end = cell.data() + cell.size();
-  return !cell.empty() && cell.size() <= 3 && std::from_chars(cell.data(), end, value).ptr == end;
+  const char* const begin = cell.data();
+  const char* const end = begin + cell.size();
+  return !cell.empty() && cell.size() <= 3 && std::from_chars(begin, end, value).ptr == end;
 }
 
 template <Element T>

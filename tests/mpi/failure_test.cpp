@@ -68,6 +68,21 @@ TEST_F(Disagreement, OnOptions) {
   expect_refusal([&] { const World other(context, MPI_COMM_WORLD, {.round_bytes = n}); }, {"round_bytes: 4 and 3"});
 }
 
+TEST_F(Disagreement, OnTheQueriesOrTheWeights) {
+  // The same values in other places.
+  const Table<float> own(4, 4, [&](Index i, Index j) { return static_cast<double>(last ? i : j); });
+  expect_refusal([&] { mpi::knn(world, own.view, rows, indices, out, euclidean); }, {who, "values of the queries"});
+  const auto weighted = gridstride::weighted(euclidean, own.elements({0, 4}));
+  expect_refusal([&] { mpi::knn(world, rows, rows, indices, out, weighted); }, {who, "values of the weights"});
+
+  const Matrix<Index> found("found", 4, 1);
+  const Matrix<float> distances("distances", 4, 1);
+  const auto other_layout = gridstride::transposed(own.view);
+  last ? mpi::knn(world, other_layout, rows, found, distances, euclidean)
+       : mpi::knn(world, own.view, rows, found, distances, euclidean);
+  EXPECT_TRUE(near(read(distances), std::vector<double>(4, std::sqrt(6.0)), 1e-6));
+}
+
 TEST_F(Disagreement, OnTheCallOrItsTypes) {
   expect_refusal([&] { last ? mpi::knn(world, rows, rows, indices, out, euclidean) : mpi::gram(world, rows, out); },
                  {who, "which call"});

@@ -57,6 +57,13 @@ TEST_F(Reduce, VarianceFarFromTheOrigin) {
   });
 }
 
+TEST_F(Reduce, PartsJoinWithinOneProcessToo) {
+  const Table<double> a(3, 1, [](Index i, Index) { return 1e12 + static_cast<double>(i); });
+  const gridstride::Unfinished<gridstride::Variance, double> op(gridstride::Variance{1});
+  const auto part = [&](Range rows) { return gridstride::reduce(context, a.rows(rows), op); };
+  EXPECT_EQ(op.result(op.join(part({0, 1}), part({1, 3}))), 1);
+}
+
 TEST_F(Reduce, NormNeitherOverflowsNorUnderflows) {
   for (const double scale : {0x1p700, 0x1p-700}) {
     const Table<double> a(2, 1, [&](Index i, Index) { return scale * (i == 0 ? 3 : 4); });

@@ -2,7 +2,7 @@
 // indices, then k distances.
 #pragma once
 
-#include <gridstride/elementwise.hpp>
+#include <gridstride/map.hpp>
 #include <gridstride/mpi/communicator.hpp>
 #include <gridstride/neighbours.hpp>
 
@@ -53,6 +53,31 @@ void merge_lists(Context<Exec>& context, const Arrival& arrival, Index k, char* 
                                merged.indices(), merged.distances());
 }
 
+/// A hash of the elements and their places, the same for any layout and order of merging.
+struct Fingerprint {
+  template <class V>
+  KOKKOS_FUNCTION std::uint64_t identity() const {
+    return 0;
+  }
+  KOKKOS_FUNCTION std::uint64_t step(std::uint64_t hash, double x, Index position) const {
+    constexpr std::uint64_t odd = 0x9E3779B97F4A7C15U;
+    const auto stir = [](std::uint64_t bits) { return (bits ^ bits >> 32U) * odd; };
+    return hash + stir(stir(stir(Kokkos::bit_cast<std::uint64_t>(x + 0.0)) + static_cast<std::uint64_t>(position)));
+  }
+  KOKKOS_FUNCTION std::uint64_t merge(std::uint64_t x, std::uint64_t y) const { return x + y; }
+  KOKKOS_FUNCTION Index finish(std::uint64_t hash) const { return static_cast<Index>(hash); }
+};
+
+template <class Exec, class Op>
+Index fingerprint_of_weights(Context<Exec>& /*context*/, const Op& /*metric*/) {
+  return 0;
+}
+
+template <class Exec, class Op, class View>
+Index fingerprint_of_weights(Context<Exec>& context, const Weighted<Op, View>& metric) {
+  return gridstride::reduce(context, metric.weights, Fingerprint{});
+}
+
 template <class T, class Op>
 std::pair<Term, Term> metric_terms([[maybe_unused]] const Op& metric) {
   if constexpr (std::same_as<Op, Minkowski>) {
@@ -86,24 +111,27 @@ void knn(Communicator<Exec>& world, const Queries& queries, const Base& base, co
   const Index count = extent_of(queries, 0);
   const Index k = extent_of(indices, 1);
   const auto metric_terms = detail::metric_terms<T>(metric);
-  exchange.together(
-      call,
-      {metric_terms.first,
-       metric_terms.second,
-       {"the number of queries", count},
-       {"the number of columns", extent_of(queries, 1)},
-       {"k", k},
-       {"skip_self", options.skip_self},
-       {"index_offset", options.index_offset}},
-      [&] {
-        exchange.check_as([&] { gridstride::knn(context, queries, base, indices, distances, metric, options); });
-      });
+  const detail::Terms terms{metric_terms.first,
+                            metric_terms.second,
+                            {"the number of queries", count},
+                            {"the number of columns", extent_of(queries, 1)},
+                            {"k", k},
+                            {"skip_self", options.skip_self},
+                            {"index_offset", options.index_offset}};
+  // Ranks that each passed queries of their own would get lists that mix them up.
+  detail::Term same_queries{"the values of the queries, which must be the same on all ranks", 0, false};
+  detail::Term same_weights{"the values of the weights", 0, false};
+  exchange.together(call, terms, [&] {
+    exchange.check_as([&] { gridstride::knn(context, queries, base, indices, distances, metric, options); });
+    same_queries.value = gridstride::reduce(context, queries, detail::Fingerprint{});
+    same_weights.value = detail::fingerprint_of_weights(context, metric);
+  });
 
   const Index first = exchange.sum_before(extent_of(base, 0));
   detail::Records records{};
   char* scratch = nullptr;
   Lists own{nullptr, count, k};
-  exchange.together(call, {}, [&] {
+  exchange.together(call, {same_queries, same_weights}, [&] {
     // An offset that leaves no room for this rank's rows is for the search to refuse.
     const Index offset = first + std::min(options.index_offset, std::numeric_limits<Index>::max() - first);
     records = exchange.make_records(count, Lists::record_bytes(k));

@@ -6,6 +6,7 @@ find_package(Threads REQUIRED)
 # backends and types, and without Kokkos or a device compiler.
 add_library(gridstride_test_cases OBJECT
   main.cpp
+  calls/irregular_samples.cpp
   calls/samples.cpp
   support/array.cpp
   support/fixture.cpp
@@ -16,12 +17,14 @@ add_library(gridstride_test_cases OBJECT
   support/reference_files.cpp
   support/reference_moments.cpp
   support/reference_pairs.cpp
+  application_test.cpp
   covariance_test.cpp
   distance_fixture.cpp
   elementwise_test.cpp
   embedding_test.cpp
   gemm_test.cpp
   gram_test.cpp
+  graph_test.cpp
   group_reduce_test.cpp
   hard_distances_test.cpp
   hard_rows_test.cpp
@@ -47,7 +50,8 @@ add_library(gridstride_test_cases OBJECT
   segment_reduce_test.cpp
   semiring_test.cpp
   shortest_paths_test.cpp
-  tensor_test.cpp)
+  tensor_test.cpp
+  workspace_test.cpp)
 target_include_directories(gridstride_test_cases PUBLIC .)
 target_link_libraries(gridstride_test_cases PUBLIC GTest::gtest Threads::Threads PRIVATE gridstride_core rapidcheck)
 
@@ -65,6 +69,7 @@ add_executable(gridstride_tests
   calls/user_pair_reduce_calls.cpp
   calls/user_ragged_calls.cpp
   calls/user_semiring_calls.cpp
+  support/application.cpp
   support/session.cpp
   views_test.cpp)
 target_link_libraries(gridstride_tests PRIVATE gridstride_test_cases gridstride::gridstride)

@@ -1,53 +1,14 @@
-// What every call promises to the application around it: repeatable bits, the caller's instance, silence, and errors
+// What every call promises to the application around it: repeatable bits, the caller's instance, and errors
 // that do no harm.
 #include <algorithm>
 #include <future>
 
-#include "calls/samples.hpp"
-#include "support/fixture.hpp"
+#include "sample_fixture.hpp"
 
 namespace suite {
 namespace {
 
-// A sample's operands in one session's memory.
-class Problem {
- public:
-  Problem(const Session& session, const Sample& sample, const std::vector<Array>& values)
-      : session_(session), sample_(sample) {
-    arrays.reserve(values.size());
-    for (const Array& array : values) arrays.emplace_back(session, Placed::Role::output, array, row_major);
-  }
-
-  Operands operands() const { return {arrays.begin(), arrays.end()}; }
-  void run(const Plan& plan = {}) const { sample_.run(session_, operands(), plan); }
-  Bytes result(const Plan& plan = {}) const {
-    run(plan);
-    return arrays.back().bytes();
-  }
-  bool unchanged() const {
-    return std::all_of(arrays.begin(), arrays.end(), [](const Placed& array) { return array.unchanged(); });
-  }
-
-  std::vector<Placed> arrays;
-
- private:
-  const Session& session_;
-  const Sample& sample_;
-};
-
-class EveryCall : public BackendTest {
- protected:
-  void for_each_sample(const std::function<void(const Sample&, const std::vector<Array>&)>& check) {
-    for (const Sample& sample : samples()) {
-      SCOPED_TRACE(sample.call + " on " + name_of(sample.shapes[0]));
-      std::vector<Array> values;
-      values.reserve(sample.shapes.size());
-      for (const Shape& shape : sample.shapes) values.push_back(random(shape));
-      if (sample.prepare) sample.prepare(values);
-      check(sample, values);
-    }
-  }
-};
+using EveryCall = SampleTest;
 
 TEST_P(EveryCall, GivesTheSameBitsOnEveryRun) {
   const Session other(session.backend());
@@ -70,29 +31,6 @@ TEST_P(EveryCall, ReportsThePlanItRanWith) {
     EXPECT_NE(plan.strategy, Strategy::automatic);
     EXPECT_EQ(plan.blocks, 3);
     EXPECT_GE(plan.threads, std::max(session.backend().team_size, 1));
-  });
-}
-
-TEST_P(EveryCall, NeitherFencesNorAllocatesNorPrintsOnceWarm) {
-  ASSERT_FALSE(fences_and_allocations_of([&] { session.allocate(std::size_t{1} << 27U); }).empty());
-  for_each_sample([&](const Sample& sample, const std::vector<Array>& values) {
-    const Problem problem(session, sample, values);
-    testing::internal::CaptureStdout();
-    testing::internal::CaptureStderr();
-    EXPECT_NO_THROW(problem.run());
-    EXPECT_EQ(testing::internal::GetCapturedStdout() + testing::internal::GetCapturedStderr(), "");
-    const std::size_t workspace = session.workspace_bytes();
-    EXPECT_EQ(fences_and_allocations_of([&] { problem.run(); }), std::vector<std::string>{});
-    EXPECT_EQ(session.workspace_bytes(), workspace);
-  });
-}
-
-TEST_P(EveryCall, LabelsItsKernels) {
-  for_each_sample([&](const Sample& sample, const std::vector<Array>& values) {
-    const Problem problem(session, sample, values);
-    const std::vector<std::string> labels = kernels_launched_by([&] { problem.run(); });
-    EXPECT_FALSE(labels.empty());
-    for (const std::string& label : labels) EXPECT_TRUE(label.starts_with("gridstride::")) << label;
   });
 }
 

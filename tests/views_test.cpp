@@ -1,8 +1,10 @@
 // The public calls on the View types that applications use. The other tests reach them through LayoutStride alone.
+#include <gridstride/covariance.hpp>
 #include <gridstride/elementwise.hpp>
 #include <gridstride/gemm.hpp>
 #include <gridstride/reduce.hpp>
 #include <gridstride/rows.hpp>
+#include <gridstride/wrap.hpp>
 
 #include "support/fixture.hpp"
 #include "support/kokkos_bridge.hpp"
@@ -126,6 +128,46 @@ class ManagedViews {
     EXPECT_EQ(gridstride::reduce(second, ones, gridstride::Variance{}, plan_), 0);
   }
 
+  void wrapped_pointers() const {
+    const auto memory = make<float*, LayoutRight>({1, 2, 3, 99, 4, 5, 6, 99, 0, 0, 0, 0, 0}, 13);
+    const float* in = memory.data();
+    float* out = memory.data() + 8;
+    gridstride::gemm(context_, wrap_row_major(context_, in, 2, 3, 4), wrap_column_major(context_, in, 3, 2, 4),
+                     wrap_row_major(context_, out, 2, 2), {}, plan_);
+    gridstride::reduce(context_, wrap_vector(context_, in, 2, 4), wrap_scalar(context_, out + 4), gridstride::Sum{},
+                       plan_);
+    EXPECT_EQ(read(memory), (Floats{1, 2, 3, 99, 4, 5, 6, 99, 14, 32, 32, 77, 5}));
+
+    const float* null = nullptr;
+    EXPECT_EQ(gridstride::norm(context_, wrap_column_major(context_, null, 0, 3), plan_), 0);
+    EXPECT_TRUE(refuses([&] { wrap_vector(context_, null, 1); }, {"wrap_vector", "null"}));
+    EXPECT_TRUE(refuses([&] { wrap_vector(context_, in, -1); }, {"wrap_vector", "size is -1"}));
+    EXPECT_TRUE(refuses([&] { wrap_row_major(context_, in, 2, 3, 2); }, {"wrap_row_major", "leading is 2", "3"}));
+    EXPECT_TRUE(refuses([&] { wrap_column_major(context_, in, 2, -3); }, {"wrap_column_major", "columns is -3"}));
+    EXPECT_TRUE(
+        refuses([&] { context_.use_workspace(wrap_vector(context_, out, 2, 2)); }, {"use_workspace", "stride"}));
+  }
+
+  void restored_moments() const {
+    gridstride::Moments<Exec> saved(context_, 1);
+    saved.add(context_, make<float**, LayoutRight>({1, 3}, 2, 1), plan_);
+    gridstride::Moments<Exec> resumed(context_, 1);
+    resumed.restore(context_, saved.count(), saved.sums());
+    const auto more = make<float**, LayoutRight>({5}, 1, 1);
+    resumed.add(context_, more, plan_);
+    const auto out = make<float**, LayoutRight>({0}, 1, 1);
+    resumed.covariance(context_, out);
+    EXPECT_EQ(read(out), Floats{4});
+
+    resumed.clear();
+    resumed.add(context_, more, plan_);
+    resumed.covariance(context_, out, {.ddof = 0});
+    EXPECT_EQ(read(out), Floats{0});
+    EXPECT_TRUE(refuses([&] { resumed.restore(context_, -1, saved.sums()); }, {"Moments::restore", "-1"}));
+    gridstride::Moments<Exec> wider(context_, 2);
+    EXPECT_TRUE(refuses([&] { wider.restore(context_, 2, saved.sums()); }, {"Moments::restore", "3", "8"}));
+  }
+
  private:
   template <class Data, class Order, class... Extents>
   Kokkos::View<Data, Order, typename Exec::memory_space> make(const Floats& values, Extents... extents) const {
@@ -172,6 +214,12 @@ TEST_P(Views, NeverAllocated) {
 }
 TEST_P(Views, OnAMovedContext) {
   check([](const auto& views) { views.moved_context(); });
+}
+TEST_P(Views, OfRawPointers) {
+  check([](const auto& views) { views.wrapped_pointers(); });
+}
+TEST_P(Views, OfAMomentsState) {
+  check([](const auto& views) { views.restored_moments(); });
 }
 
 RUN_SUITE_ON(Views, targets({Type::f32}));

@@ -28,4 +28,8 @@ struct Sample {
 
 const std::vector<Sample>& samples();
 
+// The calls and paths that those leave out: with several outputs, with no input, or with a plan of their own, which not
+// every session can run. They ignore the plan that they are given.
+std::vector<Sample> irregular_samples(const Session& session, Type type);
+
 }  // namespace suite

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "support/cuda_status.hpp"
 #include "support/device.hpp"
 #include "support/kokkos_bridge.hpp"
 
@@ -40,10 +41,6 @@ void open_host(Session::State& state, const Backend& backend, Instance instance)
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
-void require(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
 void copy_on(const Kokkos::Cuda& exec, void* to, const void* from, std::size_t bytes) {
   require(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, exec.cuda_stream()));
 }
@@ -121,7 +118,15 @@ std::vector<Backend> vendor_backends() {
 #endif
 }
 
-Runtime::Runtime(int& argc, char** argv) { Kokkos::initialize(argc, argv); }
+Runtime::Runtime(int& argc, char** argv) {
+  // By default Kokkos fences around a kernel's callbacks, which would end the capture of a graph.
+  Kokkos::Tools::Experimental::set_request_tool_settings_callback(
+      [](std::uint32_t /*count*/, Kokkos::Tools::Experimental::ToolSettings* settings) {
+        settings->requires_global_fencing = false;
+      });
+  Kokkos::initialize(argc, argv);
+  Kokkos::Tools::Experimental::set_request_tool_settings_callback(nullptr);
+}
 
 Runtime::~Runtime() {
   pool.clear();
@@ -192,9 +197,9 @@ std::vector<std::string> kernels_launched_by(const std::function<void()>& work) 
   return record(callbacks, work);
 }
 
-// Kernels are watched apart from this, because Kokkos itself may fence around a kernel's callback.
 std::vector<std::string> fences_and_allocations_of(const std::function<void()>& work) {
   Kokkos::Tools::Experimental::EventSet callbacks{};
+  callbacks.begin_parallel_for = [](const char*, std::uint32_t, std::uint64_t*) {};  // As under a profiler.
   callbacks.begin_fence = record_event;
   callbacks.allocate_data = callbacks.deallocate_data = record_memory;
   return record(callbacks, work);

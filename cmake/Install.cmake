@@ -20,8 +20,19 @@ list(TRANSFORM gridstride_include_folders APPEND / OUTPUT_VARIABLE headers)
 install(DIRECTORY ${headers} TYPE INCLUDE)
 install(EXPORT gridstride NAMESPACE gridstride:: FILE gridstrideTargets.cmake DESTINATION ${package_folder})
 
+# Exported apart, so that only an application that asks for it needs MPI.
+if(TARGET gridstride_mpi)
+  gridstride_install(gridstride_mpi ${CMAKE_INSTALL_FULL_LIBDIR} EXPORT gridstride_mpi)
+  install(DIRECTORY backends/mpi/include/ TYPE INCLUDE)
+  install(EXPORT gridstride_mpi NAMESPACE gridstride:: FILE gridstrideMpiTargets.cmake DESTINATION ${package_folder})
+endif()
+
 if(TARGET gridstride_program)
   gridstride_install(gridstride_program ${CMAKE_INSTALL_FULL_BINDIR})
+  if(PROJECT_IS_TOP_LEVEL AND NOT BUILD_SHARED_LIBS)
+    # The scripts run it from the build tree, where CMake would pad its search path with entries that mean the working folder.
+    set_property(TARGET gridstride_program PROPERTY BUILD_WITH_INSTALL_RPATH ON)
+  endif()
 endif()
 
 configure_file(cmake/gridstrideConfig.cmake.in package/gridstrideConfig.cmake @ONLY)

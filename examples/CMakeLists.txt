@@ -40,3 +40,10 @@ endfunction()
 foreach(name first kmeans pca periodic route)
   add_example(${name} gridstride::gridstride)
 endforeach()
+
+if(TARGET gridstride::mpi)
+  add_example(cholesky_qr gridstride::mpi ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS})
+  # Open MPI must be told that it may run as root, as in a container, and with more ranks than cores.
+  set_property(TEST example.cholesky_qr APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+endif()

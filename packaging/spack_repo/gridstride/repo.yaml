@@ -1,0 +1,3 @@
+repo:
+  namespace: gridstride
+  api: v2.0

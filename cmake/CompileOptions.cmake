@@ -1,4 +1,5 @@
 # Gives one of gridstride's own targets the project's flags. They are private: none reaches an application.
+# Further arguments are more flags for the host compiler.
 function(gridstride_compile_options target)
   set(host -Wall -Wextra ${ARGN} -ffp-contract=fast -fno-math-errno -fno-trapping-math)
   if(GRIDSTRIDE_CPU_ARCH)

@@ -101,18 +101,24 @@ if(NOT Kokkos_ENABLE_CUDA)
   gridstride_compile_options(gridstride_memory_space)
 endif()
 
-add_library(gridstride_malformed_metric OBJECT EXCLUDE_FROM_ALL compile_errors/malformed_metric.cpp)
-target_link_libraries(gridstride_malformed_metric PRIVATE gridstride::gridstride)
-gridstride_compile_options(gridstride_malformed_metric)
-# Linters must not try to compile it.
-set_target_properties(gridstride_malformed_metric PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-add_test(NAME library.malformed_metric
-  COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --config $<CONFIG> --target gridstride_malformed_metric)
-set_tests_properties(library.malformed_metric PROPERTIES
-  PASS_REGULAR_EXPRESSION "error: [^\n]*gridstride: a metric or semiring needs"
-  FAIL_REGULAR_EXPRESSION "error: .*error: "
-  ENVIRONMENT LC_ALL=C
-  RUN_SERIAL ON)
+# Tests that compile_errors/NAME.cpp gets one error, which holds `message`.
+function(gridstride_add_compile_error_test name message)
+  add_library(gridstride_${name} OBJECT EXCLUDE_FROM_ALL compile_errors/${name}.cpp)
+  target_link_libraries(gridstride_${name} PRIVATE gridstride::gridstride)
+  gridstride_compile_options(gridstride_${name} ${ARGN})
+  # Linters must not try to compile it.
+  set_target_properties(gridstride_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME library.${name}
+    COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --config $<CONFIG> --target gridstride_${name})
+  set_tests_properties(library.${name} PROPERTIES
+    PASS_REGULAR_EXPRESSION "error: [^\n]*gridstride: ${message}"
+    FAIL_REGULAR_EXPRESSION "error: .*error: "
+    ENVIRONMENT LC_ALL=C
+    RUN_SERIAL ON)
+endfunction()
+
+gridstride_add_compile_error_test(malformed_metric "a metric or semiring needs")
+gridstride_add_compile_error_test(finite_math "this call compiles a kernel that needs infinity" -ffinite-math-only)
 
 add_subdirectory(tuning)
 if(GRIDSTRIDE_ENABLE_MPI)

@@ -3,6 +3,7 @@
 
 #include <gridstride/backends/cuda/stream_kernels.hpp>
 #include <gridstride/backends/stream.hpp>
+#include <gridstride/detail/finite_math.hpp>
 #include <gridstride/elementwise.hpp>
 #include <gridstride/reduce.hpp>
 

@@ -29,7 +29,7 @@ std::size_t choose(const std::string& text, const std::string& what, const std::
 
 Strategy parse_strategy(const std::string& text) {
   std::vector<std::string> names;
-  for (int i = 0; i <= int(Strategy::team_per_segment); ++i) names.push_back(to_string(Strategy(i)));
+  for (int i = 0; i <= int(last_strategy); ++i) names.push_back(to_string(Strategy(i)));
   return Strategy(choose(text, "a plan's strategy", names));
 }
 

@@ -68,7 +68,7 @@ struct Object {
 };
 
 Plan read_plan(const Object& object) {
-  Plan plan{object.choice("variant", Variant::vendor), object.choice("strategy", Strategy::team_per_segment)};
+  Plan plan{object.choice("variant", Variant::vendor), object.choice("strategy", last_strategy)};
   for_each_knob(plan, [&](const char* name, auto& field) { field = object.count(name); });
   object.json.for_each([&](const std::string& name, const Json& /*value*/) {
     bool known = name == "variant" || name == "strategy";

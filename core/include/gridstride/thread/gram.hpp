@@ -57,9 +57,9 @@ GRIDSTRIDE_FUNCTION GramUnit<T> gram_unit(const GramOperands<T>& operands, const
           partials + split * tiling.partial_size + top * tiling.partial_pitch + left};
 }
 
-template <class Element, class Out>
-GRIDSTRIDE_FUNCTION void write_entry(const GramProblem<Element, Out>& problem, Out& entry, double scaled) {
-  entry = static_cast<Out>(problem.beta == 0 ? scaled : gridstride::fma(problem.beta, double{entry}, scaled));
+template <class Out>
+GRIDSTRIDE_FUNCTION void write_entry(Out& entry, double scaled, double beta) {
+  entry = static_cast<Out>(beta == 0 ? scaled : gridstride::fma(beta, double{entry}, scaled));
 }
 
 /// A block takes a square patch of the result, and a thread an entry or a CPU's thread each row. Its sums pass through
@@ -110,7 +110,7 @@ GRIDSTRIDE_FUNCTION void finish_patches(const T& team, const GramJob<GramProblem
       for (int line = seat.group; line < lines.rows; line += seat.groups) {
         for (int at = seat.lane; at < lines.columns; at += T::Walk::gpu ? side : 1) {
           const bool turned = diagonal ? line > at : down;
-          write_entry(problem, lines(line, at), turned ? sum_at(at, line) : sum_at(line, at));
+          write_entry(lines(line, at), turned ? sum_at(at, line) : sum_at(line, at), problem.beta);
         }
       }
     };
@@ -145,8 +145,8 @@ GRIDSTRIDE_FUNCTION void finish_gram(const T& team, const GramJob<GramProblem<El
     }
     sum = problem.alpha * merge_groups(team, Sum{}, sum, seat, scratch);
     if (!computed || seat.group != 0) continue;
-    write_entry(problem, out(i, j), sum);
-    if (problem.operands.symmetric && i != j) write_entry(problem, out(j, i), sum);
+    write_entry(out(i, j), sum, problem.beta);
+    if (problem.operands.symmetric && i != j) write_entry(out(j, i), sum, problem.beta);
   }
 }
 

@@ -29,6 +29,14 @@ __device__ __forceinline__ void multiply_fragments([[maybe_unused]] double (&sum
 #endif
 }
 
+/// Where a tile goes that has no other splits to wait for. At most one of the two is there.
+struct GramResult {
+  Matrix<float> singles = {};
+  Matrix<double> doubles = {};
+  double alpha = 1;
+  double beta = 0;
+};
+
 template <class T>
 struct TensorGram {
   GramOperands<T> operands;
@@ -40,6 +48,7 @@ struct TensorGram {
   int a_offset;
   int weights_offset;
   int stage_size;
+  GramResult result = {};
 };
 
 /// Which fragments of a tile are multiplied. Fixed patterns waste a few at the edges, but leave the loop free of
@@ -70,28 +79,36 @@ class WarpSums {
     add_stage<false>(a, b, weights, centres);
   }
 
-  /// The groups add their sums to the partial result one after another. The whole block calls it.
-  __device__ __forceinline__ void write(double* partial) const {
-    const Index pitch = job_.tiling.partial_pitch;
-    partial += threadIdx.x % 32 / 4 * pitch + threadIdx.x % 4 * 2;
-    GRIDSTRIDE_ROLLED
-    for (int turn = 0; turn < Tile::groups; ++turn) {
-      GRIDSTRIDE_UNROLL
-      for (int entry = 0; entry < a_count * b_count * 2; ++entry) {
-        const int i = entry / 2 / b_count;
-        const int j = entry / 2 % b_count;
-        const int half = entry % 2;
-        if (turn != group_ || row_of(i) >= rows_ || !needed(i, j)) continue;
-        auto* pair = reinterpret_cast<double2*>(partial + (row_of(i) + 8 * half) * pitch + column_of(j));
-        const double2 before = turn == 0 ? double2{} : *pair;
-        *pair = {before.x + sums_[i][j][2 * half], before.y + sums_[i][j][2 * half + 1]};
+  /// Hands the tile to deliver(top, slab) some rows at a time. The groups add their sums to the slab, in `memory`, one
+  /// after another. The whole block calls it.
+  template <class Deliver>
+  __device__ __forceinline__ void drain(double* memory, const Deliver& deliver) const {
+    double* own = memory + (top_ + threadIdx.x % 32 / 4) * Tile::slab_pitch + threadIdx.x % 4 * 2;
+    GRIDSTRIDE_UNROLL
+    for (int i = 0; i < a_count; ++i) {
+      if (i * Tile::row_step >= rows_) break;
+      GRIDSTRIDE_ROLLED
+      for (int turn = 0; turn < Tile::groups; ++turn) {
+        __syncthreads();  // The last group's sums are in, or the stages or the last slab are done with.
+        GRIDSTRIDE_UNROLL
+        for (int entry = 0; entry < b_count * 2; ++entry) {
+          const int j = entry / 2;
+          const int half = entry % 2;
+          if (turn != group_ || !needed(i, j)) continue;
+          auto* pair = reinterpret_cast<double2*>(own + 8 * half * Tile::slab_pitch + column_of(j));
+          const double2 before = turn == 0 ? double2{} : *pair;
+          *pair = {before.x + sums_[i][j][2 * half], before.y + sums_[i][j][2 * half + 1]};
+        }
       }
-      __syncthreads();  // This group's sums are visible; after the last, the stages are free.
+      __syncthreads();  // The slab is complete.
+      const int top = i * Tile::row_step;
+      deliver(top, Matrix<const double>{memory, min(Tile::row_step, rows_ - top), columns_, Tile::slab_pitch, 1});
     }
+    __syncthreads();  // The stages may be filled again.
   }
 
  private:
-  static constexpr int a_count = ceil_div(Tile::panel, 16 * Tile::warp_rows);
+  static constexpr int a_count = ceil_div(Tile::panel, Tile::row_step);
   static constexpr int b_count = Tile::panel / Tile::column_step;
 
   /// Finds the fixed pattern that is `Across` fragments of a warp wide, or narrower.
@@ -119,7 +136,7 @@ class WarpSums {
     b += (group_ * step + row_) * job_.b.row_pitch + (left_ + column_) * job_.b.column_pitch;
     constexpr bool fixed = Shape != Cover::needed;
     constexpr int steps_at_once = !Plain ? 1 : Tile::panel <= 16 ? 4 : fixed ? 2 : 1;
-    constexpr int down = Shape == Cover::upper ? ceil_div(Across * Tile::column_step, 16 * Tile::warp_rows) : a_count;
+    constexpr int down = Shape == Cover::upper ? ceil_div(Across * Tile::column_step, Tile::row_step) : a_count;
 #pragma unroll steps_at_once
     for (int first = group_ * step; first < count; first += Tile::groups * step) {
       const bool present = Plain || fixed || first + row_ < count;
@@ -159,7 +176,7 @@ class WarpSums {
     }
   }
 
-  __device__ int row_of(int i) const { return top_ + i * 16 * Tile::warp_rows; }
+  __device__ int row_of(int i) const { return top_ + i * Tile::row_step; }
   __device__ int column_of(int j) const { return left_ + j * Tile::column_step; }
   __device__ bool needed(int i, int j) const {
     const bool inside = (j == 0 && Tile::warp_columns == 1) || column_of(j) < columns_;
@@ -209,6 +226,34 @@ class StageFiller {
   RepeatedCopy<T> b_;
 };
 
+/// Copies the computed entries of a slab from row `top` of a unit's tile to its partial result, or else finishes them.
+template <class Tile, class T>
+__device__ __forceinline__ void deliver_slab(const TensorGram<T>& job, const GramUnit<T>& unit, int top,
+                                             const Matrix<const double>& slab) {
+  // The mirror image is written along the slab's columns.
+  const auto for_each_entry = [&](bool down, const auto& visit) {
+    for (int at = static_cast<int>(threadIdx.x); at < Tile::row_step * Tile::panel; at += Tile::threads) {
+      const int i = down ? at % Tile::row_step : at / Tile::panel;
+      const int j = down ? at / Tile::row_step : at % Tile::panel;
+      if (i < slab.rows && j < slab.columns && (!unit.diagonal || top + i <= j)) visit(top + i, j, slab(i, j));
+    }
+  };
+  const auto finish = [&](const auto& out, bool mirrored) {
+    for_each_entry(out.column_major(), [&](int i, int j, double sum) {
+      if (!mirrored || !unit.diagonal || i != j)
+        write_entry(out(unit.top + i, unit.left + j), job.result.alpha * sum, job.result.beta);
+    });
+  };
+  const auto finish_both = [&](const auto& out) {
+    GRIDSTRIDE_ROLLED
+    for (int side = 0; side < (job.operands.symmetric ? 2 : 1); ++side)
+      finish(side == 0 ? out : out.transposed(), side == 1);
+  };
+  if (job.result.singles.data != nullptr) return finish_both(job.result.singles);
+  if (job.result.doubles.data != nullptr) return finish_both(job.result.doubles);
+  for_each_entry(false, [&](int i, int j, double sum) { unit.partial[i * job.tiling.partial_pitch + j] = sum; });
+}
+
 template <class Tile, class T>
 __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
     multiply_gram(const __grid_constant__ TensorGram<T> job) {
@@ -248,7 +293,10 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
         }
       }
     }
-    sums.write(unit.partial);
+    sums.drain(reinterpret_cast<double*>(stages), [&](int top, const Matrix<const double>& slab) {
+      // Worked out again, so that the main loop need not keep it in registers.
+      deliver_slab<Tile>(job, gram_unit(operands, job.tiling, job.partials, opaque(index)), top, slab);
+    });
   }
 }
 
@@ -293,11 +341,23 @@ TensorGram<T> lay_out_stages(const GramOperands<T>& operands, const GramTiling& 
 template <class T, class Out>
 void enqueue(const Queue& queue, const GramJob<GramProblem<T, Out>>& job, Plan& plan) {
   const GramOperands<T>& operands = job.problem.operands;
+  // Behind a gate, another kernel may have filled the partial results.
+  const bool finishes = job.tiling.splits == 1 && job.tiling.fold == 1 && operands.gate.any == nullptr;
+  GramResult result{.alpha = job.problem.alpha, .beta = job.problem.beta};
+  if constexpr (std::same_as<Out, float>) {
+    if (finishes) result.singles = job.problem.out;
+  } else {
+    if (finishes) result.doubles = job.problem.out;
+  }
   with_gram_tile(job.tiling.panel, operands.symmetric && job.tiling.tiles == 1, [&]<class Tile>(Tile) {
-    const auto staged = lay_out_stages<Tile>(operands, job.tiling, job.partials, queue.shared_bytes);
-    plan.scratch_bytes = 2 * Tile::panel * sizeof(double) + Tile::stages * staged.stage_size * sizeof(T);
+    auto staged = lay_out_stages<Tile>(operands, job.tiling, job.partials, queue.shared_bytes);
+    staged.result = result;
+    plan.scratch_bytes =
+        2 * Tile::panel * sizeof(double) +
+        std::max(Tile::stages * staged.stage_size * sizeof(T), Tile::row_step * Tile::slab_pitch * sizeof(double));
     start(queue, multiply_gram<Tile, T>, plan.blocks, Tile::threads, plan.scratch_bytes, staged);
   });
+  if (finishes) return;
   start(queue, add_splits<GramJob<GramProblem<T, Out>>>, job.tiling.finish_blocks, gram_finish_threads,
         gram_finish_threads * sizeof(double), job);
 }

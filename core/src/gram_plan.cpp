@@ -5,23 +5,31 @@
 namespace gridstride::detail {
 namespace {
 
+/// The count ignores the pool, so that sums keep their order. The more blocks there are already, the longer a split
+/// must be to repay its merge.
+Index choose_cpu_splits(const GramShape& shape, Index width, Index tiles) {
+  if (shape.length * width * width * tiles <= 32768) return 1;
+  const auto up_to = [&](Index blocks, Index least_length) {
+    return std::min(shape.length / least_length, std::max<Index>(blocks / tiles, 1));
+  };
+  const Index long_ones = up_to((tiles == 1 ? 6 : 16) * nominal_cpu_threads, std::max<Index>(65536 / width, 700));
+  return std::max({up_to(nominal_cpu_threads / 2, std::max<Index>(1024 / width, 22)),
+                   up_to((tiles == 1 ? 1 : 3) * nominal_cpu_threads, std::max<Index>(8192 / width, 192)),
+                   tiles == 1 ? long_ones / nominal_cpu_threads * nominal_cpu_threads : long_ones, Index{1}});
+}
+
 Index choose_splits(const Device& device, const GramShape& shape, const GramKernelShape& kernel,
                     const GramTiling& tiling) {
   // A split is long enough that reading it outweighs writing and merging its partial result.
   const Index width = std::min<Index>(std::max(shape.rows, shape.columns), kernel.panel);
-  const Index most = std::max<Index>(ceil_div(shape.length, std::max<Index>(1024 / width, device.is_gpu ? 32 : 64)), 1);
-  if (!device.is_gpu) {
-    // The count ignores the pool, so that sums keep their order. Past one for each thread, splits must be long.
-    const Index long_ones =
-        shape.length / std::max<Index>(65536 / width, 1024) / nominal_cpu_threads * nominal_cpu_threads;
-    const Index to_fill = std::max<Index>(
-        tiling.tiles == 1 ? nominal_cpu_threads
-                          : ceil_div((shape.length >= 2048 ? 4 : 2) * nominal_cpu_threads, tiling.tiles),
-        1);
-    return std::max(std::min(most, to_fill), std::min(long_ones, ceil_div(6 * nominal_cpu_threads, tiling.tiles)));
-  }
+  if (!device.is_gpu) return choose_cpu_splits(shape, width, tiling.tiles);
+  const Index most = std::max<Index>(ceil_div(shape.length, std::max<Index>(1024 / width, 32)), 1);
   const Index resident = Index{device.multiprocessors} * kernel.blocks_per_multiprocessor;
-  if (tiling.tiles == 1) return std::min(most, resident);
+  if (tiling.tiles == 1) {
+    return std::min(most, width > 32 && shape.length < 512 * resident ? Index{device.multiprocessors} : resident);
+  }
+  // A short tile that is not split finishes itself.
+  if (shape.length <= 64 || (shape.length <= 512 && 2 * tiling.tiles > resident)) return 1;
   // Tiles differ in cost, so there are several waves of them for the hardware to balance.
   const Index one_wave = std::max<Index>(resident / tiling.tiles, 1);
   // Long splits can afford more of them, which shortens the last wave.
@@ -41,8 +49,8 @@ bool tensor_gram_pays(const GramShape& shape) {
 
 bool product_beats_split(const Device& device, const GramShape& shape, int element_bytes) {
   // It computes both triangles, and a GPU's doubles without the tensor cores.
-  const bool dear = device.is_gpu && element_bytes == sizeof(double) && shape.rows > 256;
-  return shape.length <= (dear ? 24 : device.is_gpu ? 48 : max_unsplit_length);
+  const bool dear = device.is_gpu && element_bytes == sizeof(double) && shape.rows > 768;
+  return shape.length <= (dear ? 16 : device.is_gpu ? 48 : max_unsplit_length);
 }
 
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan) {

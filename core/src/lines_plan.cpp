@@ -41,13 +41,15 @@ void plan_along(const Request& request, const RowsShape& shape, Plan& plan) {
     const Index packs = ceil_div(shape.columns, std::max(shape.pack, 2));
     const Index machine = resident_threads(request.device);
     Index lanes = std::min<Index>(power_of_two(ceil_div(packs, shape.pack > 1 ? 3 : gpu_batch)), 32);
-    while (lanes < gpu_threads &&
-           (lanes * gpu_batch * 8 <= packs || (rows * lanes < machine / 4 && lanes * (lanes < 32 ? 2 : 4) <= packs))) {
+    while (lanes < gpu_threads && (lanes * gpu_batch * 8 <= packs || (rows * lanes < machine / (lanes < 32 ? 4 : 8) &&
+                                                                      lanes * (lanes < 32 ? 2 : 4) <= packs))) {
       lanes *= 2;
     }
     // From the cache, threads with more to do beat more threads.
     const bool cached = rows * shape.columns * shape.element_bytes <= cached_bytes;
-    while (cached && rows * lanes > machine / 2 && lanes > (shape.pack > 1 ? 4 : 8) && packs <= 12 * lanes) lanes /= 2;
+    while (cached && rows * lanes > machine / 2 && lanes > (shape.pack > 1 || packs <= 32 ? 4 : 8) &&
+           packs <= 12 * lanes)
+      lanes /= 2;
     request.settle_lanes(plan, gpu_threads, lanes);
     const Index batch = Index{plan.lanes} * gpu_batch;
     const Index to_fill = ceil_div(machine / 2, rows * plan.lanes);
@@ -55,7 +57,7 @@ void plan_along(const Request& request, const RowsShape& shape, Plan& plan) {
     const Index splits = std::max(std::min(to_fill, packs / (shape.pack > 1 ? 2 * batch : batch)),
                                   std::min(to_balance, packs / (3 * batch)));
     // Merging costs as much as halving a short row saves.
-    cut_rows(plan, shape.columns, packs < (shape.pack > 1 ? 8 : 4) * batch ? 1 : splits,
+    cut_rows(plan, shape.columns, packs < (shape.column_major && rows < 64 ? 3 : 8) * batch ? 1 : splits,
              batch * std::max(shape.pack, 2));
     settle(plan.items, 1);
   }
@@ -85,7 +87,8 @@ Index plan_across_gpu(const Request& request, const RowsShape& shape, Index pack
   const Index least_lanes = std::max(64 / (shape.rows_per_pack * shape.element_bytes), 4);
   Index lanes = plenty ? gpu_threads : 32;
   const bool spares = !plenty && (packs >= busy * least_lanes || shape.columns <= 1024);
-  while (spares && lanes > least_lanes && packs < 2 * busy * lanes && shape.columns * lanes >= 8 * gpu_threads)
+  while (spares && lanes > least_lanes && packs < request.device.multiprocessors * lanes &&
+         shape.columns * lanes >= 8 * gpu_threads)
     lanes /= 2;
   request.settle_lanes(plan, gpu_threads, std::min(packs, lanes));
   settle(plan.items, 1);
@@ -129,25 +132,28 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
   if (request.device.is_gpu) {
     // A transposing tile is 8 lanes wide, so that a warp reads and writes whole sectors.
     const Index lanes = shape.lines == 1 ? max_stream_threads : shape.transposing ? 8 : ceil_div(packs, gpu_batch);
-    request.settle_lanes(plan, gpu_threads, lanes);
-    const bool small = shape.lines * packs < resident_threads(request.device) / (shape.reduces ? 4 : 1);
-    const int long_line_items = shape.reduces || shape.pack == 1 ? gpu_batch : 2;
     // One block that takes a short line whole has no partial results to merge.
-    const bool one_block = shape.reduces && packs <= 8 * Index{plan.threads};
+    const bool one_block = shape.reduces && packs <= 16 * gpu_threads;
+    const bool wide_block = one_block && shape.lines == 1 && packs > 4 * gpu_threads;
+    request.settle_lanes(plan, std::min(wide_block ? 2 * gpu_threads : gpu_threads, request.device.max_threads), lanes);
+    const bool cached = !shape.reduces && shape.pack > 1 && shape.lines * packs * shape.operands * 16 <= cached_bytes;
+    const bool small = cached || shape.lines * packs < resident_threads(request.device) / (shape.reduces ? 4 : 1);
+    const int long_line_items = shape.reduces || shape.pack == 1 ? gpu_batch : 2;
     const int line_items = one_block ? static_cast<int>(ceil_div(packs, plan.threads)) : small ? 1 : long_line_items;
     settle(plan.items, shape.transposing ? ceil_div(8, shape.pack) : shape.lines == 1 ? line_items : gpu_batch);
     plan.tile_rows = plan.threads / plan.lanes;
     if (shape.reduces) {
       const Index resident = resident_threads(request.device) / plan.threads;
       most_blocks = shape.lines * packs < 64 * resident_threads(request.device) ? resident / 2 : 8 * resident;
-    } else if (shape.lines * packs * shape.operands * 16 <= cached_bytes && shape.pack > 1) {
+    } else if (cached) {
       // The cache serves these faster than the hardware can start blocks.
-      most_blocks = resident_threads(request.device) / plan.threads / 2;
+      most_blocks = resident_threads(request.device) / plan.threads;
     }
   } else {
     request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
-    const Index share =
-        cpu_share(shape.lines * shape.length, (shape.reduces ? 4 : 1) * cpu_least_elements, cpu_tile_elements);
+    const Index elements = shape.lines * shape.length;
+    const Index least = (shape.reduces ? 4 : 1) * cpu_least_elements;
+    const Index share = cpu_share(elements, elements <= 4 * least ? 4 * least : least, cpu_tile_elements);
     const Index pieces = ceil_div(packs, ceil_div(shape.transposing ? 64 : share, shape.pack));
     settle(plan.items, ceil_div(packs, pieces));
     const Index lines = share / (Index{plan.items} * shape.pack);

@@ -6,21 +6,25 @@
 namespace gridstride::detail {
 namespace {
 
+double terms_of(const PairsShape& shape) { return double(shape.rows) * double(shape.columns) * double(shape.depth); }
+
 /// Shrinks the CPU's tile until every thread has several. A stored entry does not depend on the tile it lies in.
 void choose_cpu_tile(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan) {
   Index rows = std::min<Index>(tile.rows, round_up(shape.rows, tile.micro_rows));
   Index columns = std::min<Index>(tile.columns, round_up(shape.columns, tile.micro_columns));
-  const Index wanted = 4 * (shape.reduces ? nominal_cpu_threads : Index{request.device.multiprocessors});
-  // A tile has to outweigh handing it to a thread.
-  const Index least_area = (Index{1} << 15) / std::max<Index>(shape.depth, 32);
+  // A result costs about as much as 16 terms. Up to one tile a thread, there is no dealing to pay for.
+  const double work = terms_of({shape.rows, shape.columns, shape.depth + 16});
+  const Index threads = shape.reduces ? nominal_cpu_threads : Index{request.device.multiprocessors};
+  const Index wanted = work <= 5e4 ? 1 : work <= 4e6 && !shape.reduces ? threads / 2 + 1 : 4 * threads;
   const auto tiles = [&] { return ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns); };
   const auto halve = [](Index& size, int micro) { size = round_up(size / 2, micro); };
   // Each group of columns starts a row's fold afresh, which a short row does not repay.
   const bool whole_rows = shape.reduces && shape.columns <= 4096;
   while (whole_rows && ceil_div(shape.rows, rows) < wanted && rows > tile.micro_rows) halve(rows, tile.micro_rows);
-  while (tiles() < (whole_rows ? nominal_cpu_threads / 2 : wanted) && rows * columns > least_area &&
+  while (tiles() < (whole_rows ? std::min(wanted, nominal_cpu_threads / 2) : wanted) &&
          (rows > tile.micro_rows || columns > tile.micro_columns)) {
-    if (columns == tile.micro_columns || (rows >= columns && rows > tile.micro_rows)) {
+    // Shallow tiles are bound by their stores, which like long lines.
+    if (columns == tile.micro_columns || (rows * (shape.depth <= 32 ? 8 : 1) >= columns && rows > tile.micro_rows)) {
       halve(rows, tile.micro_rows);
     } else {
       halve(columns, tile.micro_columns);
@@ -49,7 +53,7 @@ Index choose_splits(const Device& device, const PairsShape& shape, const TileSha
   const Index tiles = tiling.row_tiles * tiling.column_tiles;
   if (!device.is_gpu)
     return std::min(nominal_cpu_threads / ceil_div(shape.rows * shape.columns, 2048), shape.depth / 1024);
-  if (shape.depth < 64) return 1;
+  if (shape.depth < 32) return 1;
   // A multiprocessor's second block adds little speed, so it has to fill a gap or be worth its merge.
   const auto cost = [&](Index blocks) {
     const Index splits = std::clamp<Index>(blocks / tiles, 1, tiling.steps);
@@ -70,16 +74,28 @@ void deal_tiles(const Device& device, const TileShape& tile, Index splits, Pairs
   settle_blocks(device, tile, tiling.units, plan);
 }
 
-/// Blocks share a row's columns, in just enough groups to balance the load.
+/// Blocks share a row's columns, in just enough groups to balance the load. A group's first tiles are its dearest,
+/// above all in a search.
+Index choose_groups(const Device& device, const PairsShape& shape, const TileShape& tile, const PairsTiling& tiling) {
+  if (!device.is_gpu) {
+    const Index plenty =
+        std::min(8 * nominal_cpu_threads / tiling.row_tiles, tiling.column_tiles / (shape.searches ? 16 : 4));
+    const Index least = ceil_div(nominal_cpu_threads / 2, tiling.row_tiles);
+    return plenty < 2 * least ? least : plenty;
+  }
+  const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
+  const double warm_up = shape.searches ? 1 + 512 / double(shape.depth + 16) : 0.1;
+  const auto cost = [&](Index waves) {
+    const Index groups = std::clamp<Index>(waves * resident / tiling.row_tiles, 1, tiling.column_tiles);
+    const double block = double(ceil_div(tiling.column_tiles, groups)) + warm_up;
+    return std::pair(double(ceil_div(groups * tiling.row_tiles, resident)) * block, groups);
+  };
+  return std::min({cost(1), cost(2), cost(3), cost(4)}).second;
+}
+
 void deal_groups(const Device& device, const PairsShape& shape, const TileShape& tile, PairsTiling& tiling,
                  Plan& plan) {
-  const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
-  const Index least = device.is_gpu ? resident / tiling.row_tiles : ceil_div(nominal_cpu_threads / 2, tiling.row_tiles);
-  const Index plenty = (device.is_gpu ? 4 * resident : 8 * nominal_cpu_threads) / tiling.row_tiles;
-  // A group's first tiles are its dearest, so more groups than fill the machine must be long ones.
-  settle(plan.splits,
-         std::clamp<Index>(std::max(least, std::min(plenty, tiling.column_tiles / (device.is_gpu ? 8 : 4))), 1,
-                           shape.most_groups));
+  settle(plan.splits, std::clamp<Index>(choose_groups(device, shape, tile, tiling), 1, shape.most_groups));
   tiling.groups = plan.splits = std::min(plan.splits, tiling.column_tiles);
   tiling.rounds = ceil_div(tiling.column_tiles, tiling.groups);
   if (device.is_gpu && !shape.searches && tiling.rounds == 1) {
@@ -104,10 +120,16 @@ Strategy product_strategy(const Device& device, const PairsShape& shape, bool pl
   if (thin == 1) return Strategy::rows;
   // Packing pays only if each packed element is used many times.
   const bool small = thin * wide <= (device.is_gpu ? 512 * 512 : 64 * 64);
-  const bool shallow = shape.depth <= 32 && thin * wide <= (device.is_gpu ? 1 << 20 : 1 << 19);
-  if (shallow) return Strategy::direct;
+  const double terms = terms_of(shape);
+  if (!device.is_gpu && shape.depth <= 1024 && terms <= 1 << 22) {
+    // The direct strategy would first copy the thin operand, in launches of its own.
+    if (wide >= 64 && (!column_major || thin == wide) && shape.depth <= 128) return Strategy::tiled;
+    if (terms <= 1 << 16) return Strategy::direct;
+  }
+  if (shape.depth <= 32 && thin * wide <= (device.is_gpu ? 1 << 20 : 1 << 19)) return Strategy::direct;
   // A GPU thread takes a direct product's steps one after another, however idle the others are.
-  if (device.is_gpu && shape.depth > 64 && thin * wide <= 16384) return plain ? Strategy::split : Strategy::tiled;
+  if (device.is_gpu && shape.depth > 64 && shape.depth <= 128 && thin * wide <= 16384)
+    return plain ? Strategy::split : Strategy::tiled;
   if (shape.depth <= 128) return thin <= 64 || small ? Strategy::direct : Strategy::tiled;
   if (!device.is_gpu && !column_major && thin <= 32 && wide >= 1024 && shape.depth <= 16384) return Strategy::direct;
   if (!device.is_gpu && thin <= 12 && wide >= 64 && shape.depth <= 1024) return Strategy::direct;
@@ -124,7 +146,7 @@ bool tensor_product_pays(const PairsShape& shape) {
 }
 
 bool tensor_distances_pay(const PairsShape& shape) {
-  const double terms = double(shape.rows) * double(shape.columns) * double(shape.depth);
+  const double terms = terms_of(shape);
   return shape.depth >= 48 && std::min(shape.rows, shape.columns) >= 128 && shape.rows * shape.columns >= 1024 * 1024 &&
          terms >= 2e9;
 }
@@ -180,9 +202,12 @@ LineTiling plan_direct(const Request& request, const PairsShape& shape, int vect
   const bool gpu = request.device.is_gpu;
   const Index vectors = ceil_div(shape.columns, vector_width);
   request.settle_fixed_threads(plan, direct_threads);
-  request.settle_lanes(plan, plan.threads, gpu ? std::min<Index>(vectors, 32) : 1);
-  // A CPU thread goes over a few rows of b with many rows of a, or the other way, so that both stay in cache.
   const Index bands = ceil_div(shape.rows, direct_rows);
+  // A block's groups each need a band of rows.
+  const Index lanes =
+      std::max(std::min<Index>(vectors, vectors * bands < 8192 ? 16 : 32), plan.threads / power_of_two(bands));
+  request.settle_lanes(plan, plan.threads, gpu ? lanes : 1);
+  // A CPU thread goes over a few rows of b with many rows of a, or the other way, so that both stay in cache.
   const Index across = gpu ? plan.lanes : std::min(vectors, cpu_share(vectors * bands, 1, 16));
   const Index down = gpu ? 1 : std::clamp<Index>(bands / 64, 1, 16);
   plan.tile_rows = static_cast<int>(plan.threads / plan.lanes * down * direct_rows);

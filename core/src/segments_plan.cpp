@@ -16,9 +16,11 @@ Strategy preferred_strategy(const Device& device, const SegmentsShape& shape) {
         !shape.whole_rows && shape.columns >= 4 * nominal_cpu_threads && shape.values >= 64 * shape.segments;
     return even ? Strategy::team_per_segment : Strategy::balanced;
   }
-  if (shape.whole_rows && shape.values <= 160) return Strategy::thread_per_segment;
+  if (shape.whole_rows && shape.values <= 320 && results >= 2048) return Strategy::thread_per_segment;
   const bool small = shape.values <= 32768 && results <= 4096 &&
-                     shape.values * shape.columns <= (shape.whole_rows || shape.values > 4096 ? 1 << 18 : 1 << 22);
+                     shape.values * shape.columns <= (shape.values > 4096 ? 1 << 18
+                                                      : shape.whole_rows  ? 1 << 19
+                                                                          : 1 << 22);
   return small ? Strategy::team_per_segment : Strategy::balanced;
 }
 
@@ -29,11 +31,14 @@ void plan_columns(const Request& request, const SegmentsShape& shape, Plan& plan
   const Index length = shape.values + shape.segments;
   const Index cpu_most = std::clamp<Index>(length / 1024, 8192, 65536);
   // Columns are independent, so many of them need no further cuts.
-  const Index cpu_items = std::min(cpu_share(length * shape.columns, 1024, cpu_most * shape.columns), cpu_most);
-  // A GPU's share grows if that makes it the only one.
-  const Index staged_bytes =
-      length * bytes <= staged_bytes_limit && length * bytes > 16384 ? staged_bytes_limit : 16384;
-  settle(plan.items, std::max<Index>(gpu ? staged_bytes / bytes / plan.threads : cpu_items, 1));
+  const Index work = length * shape.columns;
+  const Index cpu_items = std::min(cpu_share(work, work <= 16384 ? work : 2048, cpu_most * shape.columns), cpu_most);
+  // A GPU's share is the whole if scratch holds that, and otherwise shrinks until the machine is full.
+  const Index most = 16384 / bytes / plan.threads;
+  const Index to_fill = power_of_two(work / (4 * Index{request.device.multiprocessors} * plan.threads));
+  const bool whole = ceil_div(length, plan.threads) * plan.threads * bytes <= staged_bytes_limit;
+  const Index gpu_items = whole ? ceil_div(length, plan.threads) : std::min(std::max<Index>(to_fill, 4), most);
+  settle(plan.items, std::max<Index>(gpu ? gpu_items : cpu_items, 1));
   if (gpu && Index{plan.threads} * plan.items * bytes > staged_bytes_limit) {
     request.refuse("plan.threads x plan.items is " + std::to_string(Index{plan.threads} * plan.items) +
                    " but scratch holds at most " + std::to_string(staged_bytes_limit / bytes) + " values");
@@ -56,7 +61,8 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
     tiling.band = round_up(static_cast<int>(cpu_share(shape.columns, 64, tiling.band)), shape.row_pack);
   }
   const Index bands = ceil_div(shape.columns, tiling.band);
-  const Index cpu_items = cpu_share(length * bands, std::max<Index>(16, 2048 / shape.columns), 1024);
+  const Index cpu_items =
+      cpu_share(length * bands, std::max<Index>(std::min<Index>(length / 16 + 1, 256), 2048 / shape.columns), 1024);
   // One share needs no search and no carries.
   settle(plan.items, gpu                      ? std::clamp<Index>(length / (Index{groups} * 1024), 8, 64)
                      : 2 * cpu_items > length ? std::max<Index>(length, 1)
@@ -75,7 +81,9 @@ SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, 
                        max_segment_threads);
   SegmentTiling tiling{};
   if (plan.strategy != Strategy::balanced) {
-    settle(plan.threads, gpu ? 128 : 1);
+    const Index mean_length = shape.values / std::max<Index>(shape.segments, 1);
+    const Index team = std::clamp<Index>(power_of_two(mean_length / 4), 64, max_segment_threads);
+    settle(plan.threads, !gpu ? 1 : plan.strategy == Strategy::team_per_segment ? team : 128);
     plan.lanes = tiling.lanes = plan.strategy == Strategy::team_per_segment ? plan.threads : 1;
     plan.items = 1;
     settle(plan.blocks, blocks_for(ceil_div(shape.segments * shape.columns, plan.threads / plan.lanes)));
@@ -99,7 +107,10 @@ SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, 
   plan.tile_rows = tiling.share;
   plan.tile_columns = static_cast<int>(std::min<Index>(tiling.band, shape.columns));
   plan.splits = 1;
-  settle(plan.blocks, blocks_for(tiling.shares * tiling.bands));
+  // So little work is not worth dealing out.
+  const bool trifling = !gpu && (shape.values + shape.segments) * shape.columns <= 32768;
+  const Index units = tiling.shares * tiling.bands;
+  settle(plan.blocks, blocks_for(trifling ? std::min<Index>(units, request.device.multiprocessors) : units));
   return tiling;
 }
 

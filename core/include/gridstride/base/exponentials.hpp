@@ -80,7 +80,7 @@ GRIDSTRIDE_FUNCTION T log2(T x) {
   for (int n = sizeof(T) == 4 ? 9 : 21; n > 0; n -= 2) series = series * (ratio * ratio) + T(2 / detail::ln_2 / n);
   const T result = series * ratio + (whole - (subnormal ? T(60) : T(0)));
   const T special = x == 0 ? -highest<T> : x > 0 ? highest<T> : not_a_number<T>;
-  return (x > 0) & (x < highest<T>) ? result : special;
+  return ((x > 0) & (x < highest<T>)) ? result : special;
 #endif
 }
 

@@ -55,7 +55,7 @@ GRIDSTRIDE_FUNCTION T min(T a, T b) {
     return a;
   }
 #endif
-  return (a < b) | is_nan(a) ? a : b;
+  return ((a < b) | is_nan(a)) ? a : b;
 }
 
 /// NaN if either argument is.
@@ -67,7 +67,7 @@ GRIDSTRIDE_FUNCTION T max(T a, T b) {
     return a;
   }
 #endif
-  return (a > b) | is_nan(a) ? a : b;
+  return ((a > b) | is_nan(a)) ? a : b;
 }
 
 /// a * b + c, rounded once where the hardware can.

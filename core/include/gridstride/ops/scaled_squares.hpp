@@ -24,7 +24,7 @@ struct ScaledSquares {
     const double size = gridstride::abs(x);
     const double small = size < 0x1p-480 ? x * 0x1p600 : 0;
     const double large = size > 0x1p480 ? x * 0x1p-600 : 0;
-    const double medium = (size < 0x1p-480) | (size > 0x1p480) ? 0 : x;
+    const double medium = ((size < 0x1p-480) | (size > 0x1p480)) ? 0 : x;
     return {sums.small + small * small, sums.medium + medium * medium, sums.large + large * large};
   }
   GRIDSTRIDE_FUNCTION Sums step(Sums sums, double a, double b) const { return step(sums, a - b); }

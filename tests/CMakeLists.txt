@@ -50,6 +50,7 @@ add_library(gridstride_test_cases OBJECT
   segment_reduce_test.cpp
   semiring_test.cpp
   shortest_paths_test.cpp
+  team_test.cpp
   tensor_test.cpp
   workspace_test.cpp)
 target_include_directories(gridstride_test_cases PUBLIC .)

@@ -169,6 +169,7 @@ const std::vector<Sample>& samples() {
       {"group_reduce", {{20'011, 3}, {20'011}, {11, 3}}, run_group_means, {0, 0, 1}, make_labels, Strategy::tiled},
       {"pairwise_distance", {{131, 19}, {71, 19}, {131, 71}}, run_two_sets},
       {"pairwise_distance", {{67, 301}, {2, 301}, {67, 2}}, run_two_sets},
+      {"pairwise_distance", {{19, 5003}, {17, 5003}, {19, 17}}, run_two_sets},
       {"pairwise_distance", {{131, 19}, {131, 131}}, run_one_set},
       {"pairwise_distance", {{40, 7}, {7}, {780}}, run_weighted_set, {1}, make_positive},
       {"pairwise_reduce", {{67, 3}, {2053, 3}, {67}}, run_gaussian_sums, {0, 1}},

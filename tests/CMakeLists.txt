@@ -121,6 +121,8 @@ endfunction()
 gridstride_add_compile_error_test(malformed_metric "a metric or semiring needs")
 gridstride_add_compile_error_test(finite_math "this call compiles a kernel that needs infinity" -ffinite-math-only)
 
+add_subdirectory(docs)
+add_subdirectory(fuzz)
 add_subdirectory(tuning)
 if(GRIDSTRIDE_ENABLE_MPI)
   add_subdirectory(mpi)

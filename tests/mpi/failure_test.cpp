@@ -53,6 +53,10 @@ TEST_F(Disagreement, OnShapes) {
   expect_refusal([&] { mpi::inner_products(world, rows, v, part(out, 4, n)); }, {"mpi::inner_products", "4 and 3"});
   expect_refusal([&] { mpi::covariance(world, v, square); }, {"mpi::covariance", who, "columns: 4 and 3"});
   expect_refusal([&] { mpi::reduce(world, v, gridstride::Sum{}); }, {"mpi::reduce", "columns: 4 and 3"});
+  expect_refusal([&] { mpi::dot(world, v, v); }, {"mpi::dot", who, "columns: 4 and 3"});
+  const Vector<float> line("line", 4);
+  expect_refusal([&] { last ? mpi::dot(world, line, line) : mpi::dot(world, rows, rows); },
+                 {"mpi::dot", who, "dimensions: 2 and 1"});
   expect_refusal([&] { mpi::group_reduce(world, rows, labels, part(out, n, 4), gridstride::Sum{}); },
                  {"mpi::group_reduce", "out: 4 and 3"});
   expect_refusal([&] { mpi::knn(world, rows, rows, part(indices, 4, n), part(out, 4, n), euclidean); },

@@ -17,25 +17,31 @@ struct AddScaled {
 
 /// out = beta out + the sum over the ranks of what local(out) gives, which is the one-process call with beta = 0.
 template <class Exec, class Out, class Local>
-void sum_products(const char* call, Exchange<Exec>& exchange, const Term& types, const Out& out, const Scaling& scaling,
-                  const Local& local) {
+void sum_over_ranks(const char* call, Exchange<Exec>& exchange, Terms terms, const Out& out, double beta,
+                    const Local& local) {
   using T = ValueOf<Out>;
   Records records{};
-  exchange.together(call,
-                    {types,
-                     {"the result's rows", extent_of(out, 0)},
-                     {"the result's columns", extent_of(out, 1)},
-                     real_term("alpha", scaling.alpha),
-                     real_term("beta", scaling.beta)},
-                    [&] {
-                      exchange.check_as([&] { local(out); });
-                      records = exchange.make_records(extent_of(out, 0) * extent_of(out, 1), sizeof(T));
-                      local(shaped_like<T, Exec>(out, records));
-                    });
+  exchange.together(call, terms, [&] {
+    exchange.check_as([&] { local(out); });
+    records = exchange.make_records(extent_of(out, 0) * extent_of(out, 1), sizeof(T));
+    local(shaped_like<T, Exec>(out, records));
+  });
   fold_over_ranks<T>(exchange, records, SumInDouble{});
   const auto sums = shaped_like<T, Exec>(out, records);
-  if (scaling.beta == 0) return gridstride::copy(exchange.context(), sums, out);
-  gridstride::map(exchange.context(), inputs(sums, out), out, AddScaled<T>{static_cast<T>(scaling.beta)});
+  if (beta == 0) return gridstride::copy(exchange.context(), sums, out);
+  gridstride::map(exchange.context(), inputs(sums, out), out, AddScaled<T>{static_cast<T>(beta)});
+}
+
+/// For matrix products, where the result's shape settles the columns of the inputs.
+template <class Exec, class Out, class Local>
+void sum_products(const char* call, Exchange<Exec>& exchange, const Term& types, const Out& out, const Scaling& scaling,
+                  const Local& local) {
+  const Terms terms{types,
+                    {"the result's rows", extent_of(out, 0)},
+                    {"the result's columns", extent_of(out, 1)},
+                    real_term("alpha", scaling.alpha),
+                    real_term("beta", scaling.beta)};
+  sum_over_ranks(call, exchange, terms, out, scaling.beta, local);
 }
 
 }  // namespace detail
@@ -75,8 +81,12 @@ void inner_products(Communicator<Exec>& world, const Q& q, const V& v, const C& 
 template <class Exec, ViewFor<Exec> A, ViewFor<Exec> B, OutputFor<Exec> Out>
 requires Real<ValueOf<A>> && Holding<B, A::rank(), ValueOf<A>> && Holding<Out, 0, ValueOf<A>>
 void dot(Communicator<Exec>& world, const A& a, const B& b, const Out& out, const Plan& plan = {}) {
-  detail::sum_products("mpi::dot", world.exchange(), detail::types_term<ValueOf<A>>(), out, {},
-                       [&](const auto& to) { gridstride::dot(world.context(), a, b, to, plan); });
+  const detail::Terms terms{detail::types_term<ValueOf<A>>(),
+                            {"the number of dimensions", A::rank()},
+                            {"the number of columns", detail::extent_of(a, 1)},
+                            {"the third extent", detail::extent_of(a, 2)}};
+  detail::sum_over_ranks("mpi::dot", world.exchange(), terms, out, 0,
+                         [&](const auto& to) { gridstride::dot(world.context(), a, b, to, plan); });
 }
 
 template <class Exec, ViewFor<Exec> A, ViewFor<Exec> B>

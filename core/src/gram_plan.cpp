@@ -13,7 +13,10 @@ Index choose_cpu_splits(const GramShape& shape, Index width, Index tiles) {
     return std::min(shape.length / least_length, std::max<Index>(blocks / tiles, 1));
   };
   const Index long_ones = up_to((tiles == 1 ? 6 : 16) * nominal_cpu_threads, std::max<Index>(65536 / width, 700));
-  return std::max({up_to(nominal_cpu_threads / 2, std::max<Index>(1024 / width, 22)),
+  // Tiles that follow one another find a short split's rows in the cache, which is worth 256 MiB of partial results.
+  const Index cached = std::min({shape.length / 400, Index{16}, (Index{1} << 25) / (shape.rows * shape.columns)});
+  return std::max({up_to(nominal_cpu_threads / 2, std::max<Index>(1024 / width, 22)), cached,
+                   up_to(nominal_cpu_threads, std::max<Index>(8192 / width, 76)),
                    up_to((tiles == 1 ? 1 : 3) * nominal_cpu_threads, std::max<Index>(8192 / width, 192)),
                    tiles == 1 ? long_ones / nominal_cpu_threads * nominal_cpu_threads : long_ones, Index{1}});
 }
@@ -26,10 +29,11 @@ Index choose_splits(const Device& device, const GramShape& shape, const GramKern
   const Index most = std::max<Index>(ceil_div(shape.length, std::max<Index>(1024 / width, 32)), 1);
   const Index resident = Index{device.multiprocessors} * kernel.blocks_per_multiprocessor;
   if (tiling.tiles == 1) {
+    if (width <= 32 && shape.length * std::max<Index>(width, 8) <= 8192) return 1;
     return std::min(most, width > 32 && shape.length < 512 * resident ? Index{device.multiprocessors} : resident);
   }
   // A short tile that is not split finishes itself.
-  if (shape.length <= 64 || (shape.length <= 512 && 2 * tiling.tiles > resident)) return 1;
+  if (shape.length <= 64 || (shape.length <= 1400 && 2 * tiling.tiles > resident)) return 1;
   // Tiles differ in cost, so there are several waves of them for the hardware to balance.
   const Index one_wave = std::max<Index>(resident / tiling.tiles, 1);
   // Long splits can afford more of them, which shortens the last wave.
@@ -50,7 +54,8 @@ bool tensor_gram_pays(const GramShape& shape) {
 bool product_beats_split(const Device& device, const GramShape& shape, int element_bytes) {
   // It computes both triangles, and a GPU's doubles without the tensor cores.
   const bool dear = device.is_gpu && element_bytes == sizeof(double) && shape.rows > 768;
-  return shape.length <= (dear ? 16 : device.is_gpu ? 48 : max_unsplit_length);
+  const bool one_small_tile = device.is_gpu && shape.rows > 4 && shape.rows <= 32;
+  return shape.length <= (one_small_tile ? 8 : dear ? 16 : device.is_gpu ? 64 : max_unsplit_length);
 }
 
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan) {

@@ -54,7 +54,7 @@ void plan_along(const Request& request, const RowsShape& shape, Plan& plan) {
     const Index batch = Index{plan.lanes} * gpu_batch;
     const Index to_fill = ceil_div(machine / 2, rows * plan.lanes);
     const Index to_balance = ceil_div(32 * machine, rows * plan.lanes);
-    const Index splits = std::max(std::min(to_fill, packs / (shape.pack > 1 ? 2 * batch : batch)),
+    const Index splits = std::max(std::min(to_fill, packs / (shape.pack > 1 && rows > 16 ? 2 * batch : batch)),
                                   std::min(to_balance, packs / (3 * batch)));
     // Merging costs as much as halving a short row saves.
     cut_rows(plan, shape.columns, packs < (shape.column_major && rows < 64 ? 3 : 8) * batch ? 1 : splits,
@@ -70,18 +70,23 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
   const Index blocks = std::min(ceil_div(elements, cpu_share(elements, 2 * cpu_least_elements, 16 * cpu_tile_elements)),
                                 cpu_partials / 4);
   const Index most_items = shape.rows_per_lane / shape.rows_per_pack;
-  const bool by_rows = shape.columns < 256 || elements <= 4 * cpu_tile_elements || shape.rows >= 256 * blocks;
+  const bool by_rows =
+      shape.columns < 256 || elements <= (shape.rows >= 256 ? 32 : 4) * cpu_tile_elements || shape.rows >= 256 * blocks;
   const Index least_items = ceil_div(cpu_least_elements, std::max<Index>(shape.columns, 1) * shape.rows_per_pack);
   const Index items =
       by_rows ? cpu_share(packs, least_items, most_items) : ceil_div(packs, ceil_div(packs, most_items));
   request.settle_lanes(plan, 1, plan.threads);
   settle(plan.items, shape.column_major ? items : 1);
-  return std::min(blocks / ceil_div(packs, plan.items), shape.columns / 64);
+  const Index row_tiles = ceil_div(packs, plan.items);
+  if (by_rows && row_tiles >= nominal_cpu_threads / 4 && elements <= 32 * cpu_tile_elements) return 1;
+  return std::min(std::min(blocks, std::max(elements / cpu_tile_elements, nominal_cpu_threads / 2)) / row_tiles,
+                  shape.columns / 64);
 }
 
 Index plan_across_gpu(const Request& request, const RowsShape& shape, Index packs, Plan& plan) {
   // With rows to spare a thread takes whole ones; else a warp spans the rows and the block's warps share the columns.
-  const bool plenty = packs >= resident_threads(request.device) || shape.columns <= 2 * gpu_batch;
+  const Index machine = resident_threads(request.device);
+  const bool plenty = packs >= machine / (shape.columns <= 64 ? 32 : 1) || shape.columns <= 2 * gpu_batch;
   // Part of a warp still reads whole sectors, and its many blocks may spare the splits.
   const Index busy = Index{request.device.multiprocessors} * 3 / 4;
   const Index least_lanes = std::max(64 / (shape.rows_per_pack * shape.element_bytes), 4);
@@ -90,7 +95,7 @@ Index plan_across_gpu(const Request& request, const RowsShape& shape, Index pack
   while (spares && lanes > least_lanes && packs < request.device.multiprocessors * lanes &&
          shape.columns * lanes >= 8 * gpu_threads)
     lanes /= 2;
-  request.settle_lanes(plan, gpu_threads, std::min(packs, lanes));
+  request.settle_lanes(plan, plenty && packs < machine / 8 ? gpu_threads / 4 : gpu_threads, std::min(packs, lanes));
   settle(plan.items, 1);
   const Index row_tiles = ceil_div(packs, plan.lanes);
   const Index batches = shape.columns / (Index{plan.threads} / plan.lanes * gpu_batch);
@@ -134,7 +139,7 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     const Index lanes = shape.lines == 1 ? max_stream_threads : shape.transposing ? 8 : ceil_div(packs, gpu_batch);
     // One block that takes a short line whole has no partial results to merge.
     const bool one_block = shape.reduces && packs <= 16 * gpu_threads;
-    const bool wide_block = one_block && shape.lines == 1 && packs > 4 * gpu_threads;
+    const bool wide_block = one_block && plan.lanes == 0 && shape.lines == 1 && packs > 4 * gpu_threads;
     request.settle_lanes(plan, std::min(wide_block ? 2 * gpu_threads : gpu_threads, request.device.max_threads), lanes);
     const bool cached = !shape.reduces && shape.pack > 1 && shape.lines * packs * shape.operands * 16 <= cached_bytes;
     const bool small = cached || shape.lines * packs < resident_threads(request.device) / (shape.reduces ? 4 : 1);
@@ -153,7 +158,8 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
     const Index elements = shape.lines * shape.length;
     const Index least = (shape.reduces ? 4 : 1) * cpu_least_elements;
-    const Index share = cpu_share(elements, elements <= 4 * least ? 4 * least : least, cpu_tile_elements);
+    const Index share =
+        cpu_share(elements, elements <= (shape.reduces ? 4 : 2) * least ? elements : least, cpu_tile_elements);
     const Index pieces = ceil_div(packs, ceil_div(shape.transposing ? 64 : share, shape.pack));
     settle(plan.items, ceil_div(packs, pieces));
     const Index lines = share / (Index{plan.items} * shape.pack);

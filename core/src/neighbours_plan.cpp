@@ -12,7 +12,8 @@ constexpr Index most_stored = Index{1} << 27;
 /// The heaps of the tiled search have a thread each, and lie in device memory. That suits many queries and a small k.
 Strategy direct_strategy(const Device& device, const SearchShape& shape) {
   if (!device.is_gpu || shape.base > most_stored / 64) return Strategy::tiled;
-  const bool small = shape.queries <= 16384 && shape.queries * shape.base <= most_stored / 8;
+  const bool small = shape.queries * shape.base <= most_stored / 4 &&
+                     (shape.queries <= 2048 || shape.base >= 512 || shape.columns >= 512);
   return small || shape.k >= 64 ? Strategy::stored : Strategy::tiled;
 }
 

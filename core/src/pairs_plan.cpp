@@ -12,10 +12,15 @@ double terms_of(const PairsShape& shape) { return double(shape.rows) * double(sh
 void choose_cpu_tile(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan) {
   Index rows = std::min<Index>(tile.rows, round_up(shape.rows, tile.micro_rows));
   Index columns = std::min<Index>(tile.columns, round_up(shape.columns, tile.micro_columns));
+  // A base sorted from far to near is harmless only where there are many tiles to shuffle.
+  if (shape.searches)
+    columns = std::min(columns, round_up(std::max<Index>(shape.columns / 64, 1), 2 * Index{tile.micro_columns}));
   // A result costs about as much as 16 terms. Up to one tile a thread, there is no dealing to pay for.
   const double work = terms_of({shape.rows, shape.columns, shape.depth + 16});
   const Index threads = shape.reduces ? nominal_cpu_threads : Index{request.device.multiprocessors};
-  const Index wanted = work <= 5e4 ? 1 : work <= 4e6 && !shape.reduces ? threads / 2 + 1 : 4 * threads;
+  const Index wanted = work <= 1e5 && shape.depth <= 64 ? 1
+                       : work <= 4e6 && !shape.reduces  ? threads * 3 / 4
+                                                        : 4 * threads;
   const auto tiles = [&] { return ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns); };
   const auto halve = [](Index& size, int micro) { size = round_up(size / 2, micro); };
   // Each group of columns starts a row's fold afresh, which a short row does not repay.
@@ -79,8 +84,10 @@ void deal_tiles(const Device& device, const TileShape& tile, Index splits, Pairs
 Index choose_groups(const Device& device, const PairsShape& shape, const TileShape& tile, const PairsTiling& tiling) {
   if (!device.is_gpu) {
     const Index plenty =
-        std::min(8 * nominal_cpu_threads / tiling.row_tiles, tiling.column_tiles / (shape.searches ? 16 : 4));
-    const Index least = ceil_div(nominal_cpu_threads / 2, tiling.row_tiles);
+        std::min(8 * nominal_cpu_threads / tiling.row_tiles, tiling.column_tiles / (shape.searches ? 16 : 1));
+    const Index worth_it = shape.searches ? shape.columns * (shape.depth + 16) / 8192 : shape.most_groups;
+    const Index least = std::min(ceil_div(nominal_cpu_threads / 2, tiling.row_tiles), worth_it);
+    if (tiling.row_tiles >= 2 * nominal_cpu_threads) return 1;
     return plenty < 2 * least ? least : plenty;
   }
   const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
@@ -91,6 +98,15 @@ Index choose_groups(const Device& device, const PairsShape& shape, const TileSha
     return std::pair(double(ceil_div(groups * tiling.row_tiles, resident)) * block, groups);
   };
   return std::min({cost(1), cost(2), cost(3), cost(4)}).second;
+}
+
+Index direct_lanes(const Device& device, Index bands, Index vectors) {
+  // A small product's time is that of one block, so it is spread as thinly as the machine allows.
+  for (Index lanes = 2; lanes <= 8; lanes *= 2) {
+    if (ceil_div(vectors, lanes) * ceil_div(bands * lanes, direct_threads) <= device.multiprocessors) return lanes;
+  }
+  // A block's groups each need a band of rows.
+  return std::max(std::min<Index>(vectors, vectors * bands < 8192 ? 16 : 32), direct_threads / power_of_two(bands));
 }
 
 void deal_groups(const Device& device, const PairsShape& shape, const TileShape& tile, PairsTiling& tiling,
@@ -123,18 +139,17 @@ Strategy product_strategy(const Device& device, const PairsShape& shape, bool pl
   const double terms = terms_of(shape);
   if (!device.is_gpu && shape.depth <= 1024 && terms <= 1 << 22) {
     // The direct strategy would first copy the thin operand, in launches of its own.
-    if (wide >= 64 && (!column_major || thin == wide) && shape.depth <= 128) return Strategy::tiled;
+    if (wide >= 64 && (!column_major || thin == wide) && shape.depth <= 128 && terms <= 1 << 21) return Strategy::tiled;
     if (terms <= 1 << 16) return Strategy::direct;
   }
-  if (shape.depth <= 32 && thin * wide <= (device.is_gpu ? 1 << 20 : 1 << 19)) return Strategy::direct;
+  if (shape.depth <= 32 && thin * wide <= (device.is_gpu ? 1 << 22 : 1 << 19)) return Strategy::direct;
   // A GPU thread takes a direct product's steps one after another, however idle the others are.
-  if (device.is_gpu && shape.depth > 64 && shape.depth <= 128 && thin * wide <= 16384)
-    return plain ? Strategy::split : Strategy::tiled;
+  if (device.is_gpu && plain && shape.depth > 64 && thin * wide <= 4096) return Strategy::split;
   if (shape.depth <= 128) return thin <= 64 || small ? Strategy::direct : Strategy::tiled;
   if (!device.is_gpu && !column_major && thin <= 32 && wide >= 1024 && shape.depth <= 16384) return Strategy::direct;
-  if (!device.is_gpu && thin <= 12 && wide >= 64 && shape.depth <= 1024) return Strategy::direct;
+  if (!device.is_gpu && thin <= 16 && wide >= 32 && shape.depth <= 1024) return Strategy::direct;
   if (plain && (thin <= 64 || (wide <= 256 && shape.depth >= 16 * wide))) return Strategy::split;
-  return thin <= 4 ? Strategy::rows : Strategy::tiled;
+  return thin <= (device.is_gpu && terms >= 4e6 ? 8 : 4) ? Strategy::rows : Strategy::tiled;
 }
 
 bool tensor_product_pays(const PairsShape& shape) {
@@ -203,10 +218,7 @@ LineTiling plan_direct(const Request& request, const PairsShape& shape, int vect
   const Index vectors = ceil_div(shape.columns, vector_width);
   request.settle_fixed_threads(plan, direct_threads);
   const Index bands = ceil_div(shape.rows, direct_rows);
-  // A block's groups each need a band of rows.
-  const Index lanes =
-      std::max(std::min<Index>(vectors, vectors * bands < 8192 ? 16 : 32), plan.threads / power_of_two(bands));
-  request.settle_lanes(plan, plan.threads, gpu ? lanes : 1);
+  request.settle_lanes(plan, plan.threads, gpu ? direct_lanes(request.device, bands, vectors) : 1);
   // A CPU thread goes over a few rows of b with many rows of a, or the other way, so that both stay in cache.
   const Index across = gpu ? plan.lanes : std::min(vectors, cpu_share(vectors * bands, 1, 16));
   const Index down = gpu ? 1 : std::clamp<Index>(bands / 64, 1, 16);

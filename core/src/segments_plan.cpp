@@ -7,6 +7,12 @@ namespace {
 
 constexpr Index staged_bytes_limit = 32768;
 
+int team_for(const SegmentsShape& shape) {
+  const Index mean_length = shape.values / std::max<Index>(shape.segments, 1);
+  return static_cast<int>(
+      std::clamp<Index>(power_of_two(mean_length / 4), shape.values > 32768 ? 128 : 64, max_segment_threads));
+}
+
 /// Balancing takes three launches, which are wasted where no lengths could leave much of the machine idle.
 Strategy preferred_strategy(const Device& device, const SegmentsShape& shape) {
   const Index results = shape.segments * shape.columns;
@@ -16,8 +22,9 @@ Strategy preferred_strategy(const Device& device, const SegmentsShape& shape) {
         !shape.whole_rows && shape.columns >= 4 * nominal_cpu_threads && shape.values >= 64 * shape.segments;
     return even ? Strategy::team_per_segment : Strategy::balanced;
   }
-  if (shape.whole_rows && shape.values <= 320 && results >= 2048) return Strategy::thread_per_segment;
-  const bool small = shape.values <= 32768 && results <= 4096 &&
+  if (shape.values <= 320 && results >= 2048) return Strategy::thread_per_segment;
+  // Even if one segment holds all the values, its team takes a few dozen batches of loads.
+  const bool small = shape.values <= 512 * Index{team_for(shape)} && results <= 8192 &&
                      shape.values * shape.columns <= (shape.values > 4096 ? 1 << 18
                                                       : shape.whole_rows  ? 1 << 19
                                                                           : 1 << 22);
@@ -57,16 +64,18 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
   const Index length = shape.values + shape.segments;
   tiling.band = plan.lanes * shape.lane_columns;
   // Shares leave carries, so a CPU's threads get bands of the columns first, as far as these stay long runs.
-  if (!gpu && length <= 16 * shape.columns) {
-    tiling.band = round_up(static_cast<int>(cpu_share(shape.columns, 64, tiling.band)), shape.row_pack);
+  const bool cached = length * shape.columns <= 1 << 19;
+  if (!gpu && (cached || length <= 16 * shape.columns)) {
+    tiling.band = round_up(static_cast<int>(cpu_share(shape.columns, cached ? 16 : 64, tiling.band)),
+                           cached ? 16 : shape.row_pack);
   }
   const Index bands = ceil_div(shape.columns, tiling.band);
   const Index cpu_items =
       cpu_share(length * bands, std::max<Index>(std::min<Index>(length / 16 + 1, 256), 2048 / shape.columns), 1024);
   // One share needs no search and no carries.
-  settle(plan.items, gpu                      ? std::clamp<Index>(length / (Index{groups} * 1024), 8, 64)
-                     : 2 * cpu_items > length ? std::max<Index>(length, 1)
-                                              : cpu_items);
+  settle(plan.items, gpu ? std::clamp<Index>(length / (Index{groups} * 1024), 8, 64)
+                     : 2 * cpu_items > length || (cached && length * tiling.band <= 32768) ? std::max<Index>(length, 1)
+                                                                                           : cpu_items);
   tiling.share = groups * plan.items;
   tiling.row_pack = shape.row_pack;
   tiling.short_limit = groups == 1 ? tiling.share : std::max(2 * plan.items, 16);
@@ -81,9 +90,7 @@ SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, 
                        max_segment_threads);
   SegmentTiling tiling{};
   if (plan.strategy != Strategy::balanced) {
-    const Index mean_length = shape.values / std::max<Index>(shape.segments, 1);
-    const Index team = std::clamp<Index>(power_of_two(mean_length / 4), 64, max_segment_threads);
-    settle(plan.threads, !gpu ? 1 : plan.strategy == Strategy::team_per_segment ? team : 128);
+    settle(plan.threads, !gpu ? 1 : plan.strategy == Strategy::team_per_segment ? team_for(shape) : 128);
     plan.lanes = tiling.lanes = plan.strategy == Strategy::team_per_segment ? plan.threads : 1;
     plan.items = 1;
     settle(plan.blocks, blocks_for(ceil_div(shape.segments * shape.columns, plan.threads / plan.lanes)));
@@ -108,9 +115,10 @@ SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, 
   plan.tile_columns = static_cast<int>(std::min<Index>(tiling.band, shape.columns));
   plan.splits = 1;
   // So little work is not worth dealing out.
-  const bool trifling = !gpu && (shape.values + shape.segments) * shape.columns <= 32768;
+  const Index work = (shape.values + shape.segments) * shape.columns;
   const Index units = tiling.shares * tiling.bands;
-  settle(plan.blocks, blocks_for(trifling ? std::min<Index>(units, request.device.multiprocessors) : units));
+  settle(plan.blocks,
+         blocks_for(!gpu && work <= 1 << 17 ? std::min<Index>(units, request.device.multiprocessors) : units));
   return tiling;
 }
 

@@ -33,8 +33,8 @@ std::optional<BlasLayout> blas_layout(const Matrix<T>& m) {
 }
 
 /// Measured on an H100: ours win while they are bound by memory.
-bool cublas_is_faster(Strategy ours, Index rows, Index columns) {
-  if (ours == Strategy::direct) return std::min(rows, columns) > 32;
+bool cublas_is_faster(Strategy ours, Index rows, Index columns, Index depth) {
+  if (ours == Strategy::direct) return std::min(rows, columns) > 32 && (depth > 16 || rows * columns > 1 << 20);
   if (ours == Strategy::split) return std::max(rows, columns) > 128;
   return ours == Strategy::tiled;
 }
@@ -71,7 +71,8 @@ std::span<char> take_cublas_workspace(const Call<Kokkos::Cuda>& call) {
 template <Real T>
 bool multiply_by_cublas(const Call<Kokkos::Cuda>& call, ProductProblem<Dot, T> problem, Strategy ours) {
   const bool forced = call.plan == Plan{.variant = Variant::vendor};
-  if (!forced && (call.plan != Plan{} || !cublas_is_faster(ours, problem.a.rows, problem.b.rows))) return false;
+  if (!forced && (call.plan != Plan{} || !cublas_is_faster(ours, problem.a.rows, problem.b.rows, problem.a.columns)))
+    return false;
 
   auto& a = problem.a;
   auto& b = problem.b;

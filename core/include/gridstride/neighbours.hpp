@@ -101,6 +101,8 @@ void search(const Call<Exec>& call, const Op& op, const Matrix<const T>& queries
     strategy =
         search_strategy(device, {queries.rows, base.rows, base.columns, answers.k()},
                         filterable && base.columns <= max_centred_columns, has_tensor_cores(device, call.plan.variant));
+    // A caller's splits are meant for the base's rows, and the stored search would cut its columns.
+    if (strategy == Strategy::stored && call.plan.splits != 0) strategy = Strategy::tiled;
   }
   if (strategy == Strategy::rows) return search_by_rows(call, op, queries, base, answers);
   if (strategy == Strategy::stored) return search_stored(call, op, queries, base, answers);

@@ -341,8 +341,7 @@ TensorGram<T> lay_out_stages(const GramOperands<T>& operands, const GramTiling& 
 template <class T, class Out>
 void enqueue(const Queue& queue, const GramJob<GramProblem<T, Out>>& job, Plan& plan) {
   const GramOperands<T>& operands = job.problem.operands;
-  // Behind a gate, another kernel may have filled the partial results.
-  const bool finishes = job.tiling.splits == 1 && job.tiling.fold == 1 && operands.gate.any == nullptr;
+  const bool finishes = finishes_gram(job.tiling, operands.gate.any != nullptr);
   GramResult result{.alpha = job.problem.alpha, .beta = job.problem.beta};
   if constexpr (std::same_as<Out, float>) {
     if (finishes) result.singles = job.problem.out;

@@ -43,10 +43,16 @@ auto with_gram_tile(Index width, bool symmetric, const F& f) {
 }
 
 /// A small problem is bound by the time of one tile, so it is cut into more and smaller ones.
-inline detail::GramKernelShape gram_kernel_for(const detail::GramShape& shape) {
+inline detail::GramKernelShape gram_kernel_for(const detail::GramShape& shape, int asked_threads) {
   const Index width = std::max(shape.rows, shape.columns);
-  const bool small = width > 64 && double(shape.length) * double(shape.rows) * double(shape.columns) < 2e8;
+  const bool small = width > 64 && asked_threads != WidestGramTile::threads &&
+                     double(shape.length) * double(shape.rows) * double(shape.columns) < 2e8;
   return with_gram_tile(small ? 64 : width, shape.symmetric && !small, []<class Tile>(Tile) { return Tile::shape; });
+}
+
+/// Whether the kernel writes the result itself. Behind a gate, another may have filled the partial results instead.
+inline bool finishes_gram(const detail::GramTiling& tiling, bool gated) {
+  return tiling.splits == 1 && tiling.fold == 1 && !gated;
 }
 
 }  // namespace gridstride::native

@@ -72,10 +72,11 @@ Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
   }
   if (shape.rows == 0 || shape.columns == 0) return plan;
 
-  const GramKernelShape kernel =
-      plan.variant == Variant::native ? native::gram_kernel_for(shape) : portable_gram_shape<Tuning<Exec>, Out>();
+  const GramKernelShape kernel = plan.variant == Variant::native ? native::gram_kernel_for(shape, plan.threads)
+                                                                 : portable_gram_shape<Tuning<Exec>, Out>();
   const GramTiling tiling = plan_gram(request, shape, kernel, plan);
-  auto* partials = call.workspace().template take<double>(tiling.splits * tiling.partial_size);
+  const bool finishes = plan.variant == Variant::native && native::finishes_gram(tiling, false);
+  auto* partials = call.workspace().template take<double>(finishes ? 0 : tiling.splits * tiling.partial_size);
   launch(call, GramJob<GramProblem<T, Out>>{problem, tiling, partials}, plan);
   return plan;
 }

@@ -114,7 +114,9 @@ Real reduced(const Expected& distances, Reducer reducer, int shift) {
     return sum_over(count, [&](std::size_t j) { return at(j) <= parameter ? 1 : 0; });
   if (reducer.kind == Reducer::Kind::gaussian_sum) {
     return sum_over(count, [&](std::size_t j) {
-      return std::exp(static_cast<double>(-at(j) * at(j) / (2 * parameter * parameter)));
+      // A term peaks at 0, and a dot product may lie on either side of that.
+      const Real away = greater(std::abs(distances[j].value) + shift * distances[j].allowed, 0);
+      return std::exp(static_cast<double>(-away * away / (2 * parameter * parameter)));
     });
   }
   Real peak = -infinity;

@@ -24,19 +24,19 @@ void require_file_count(const Operation& operation, std::size_t given) {
 }
 
 // Columns are paired by position, which cannot be meant where the headers have the same names in another order.
-void require_same_order(const Problem& problem, const std::vector<std::vector<std::string>>& headers) {
-  const bool pairs_columns = problem.operation->name != "gemm" && headers.size() > 1;
-  if (!pairs_columns || headers[0] == headers[1]) return;
-  const auto sorted = [](std::vector<std::string> names) {
-    std::ranges::sort(names);
-    return names;
-  };
-  if (sorted(headers[0]) != sorted(headers[1])) return;
-  const auto [first, second] = std::ranges::mismatch(headers[0], headers[1]);
-  throw UsageError(problem.files[0] + " and " + problem.files[1] +
-                   " have the same columns in different orders: column " +
-                   std::to_string(first - headers[0].begin() + 1) + " is " + io::excerpt(*first) + " in one and " +
-                   io::excerpt(*second) + " in the other; name them all with --columns to match them by name");
+void require_same_order(const Problem& problem, const std::vector<std::vector<io::Header>>& headers) {
+  if (problem.operation->name == "gemm" || headers.size() < 2) return;
+  for (const io::Header& first : headers[0]) {
+    for (const io::Header& second : headers[1]) {
+      const auto position = io::find_misplaced(first, second);
+      if (!position) continue;
+      throw UsageError(problem.files[0] + " and " + problem.files[1] +
+                       " have the same columns in different orders: column " +
+                       std::to_string(first.columns[*position] + 1) + " is " + io::excerpt(first.name_read(*position)) +
+                       " in one and " + io::excerpt(second.name_read(*position)) +
+                       " in the other; name them all with --columns to match them by name");
+    }
+  }
 }
 
 void print_note(std::string_view note) { std::fprintf(stderr, "gridstride: %.*s\n", int(note.size()), note.data()); }
@@ -63,10 +63,10 @@ Problem load_problem(const ProblemArguments& arguments) {
   if (std::ranges::count(problem.files, "-") > 1) throw UsageError("only one file can be standard input");
 
   std::vector<io::Array> arrays;
-  std::vector<std::vector<std::string>> headers(problem.files.size());
+  std::vector<std::vector<io::Header>> headers(problem.files.size());
   for (std::size_t i = 0; i < problem.files.size(); ++i) {
     const bool is_weights = i == arguments.files.size();
-    io::ReadOptions options{.note = print_note, .header = [&](const auto& names) { headers[i] = names; }};
+    io::ReadOptions options{.note = print_note, .header = [&](const io::Header& line) { headers[i].push_back(line); }};
     if (!is_weights && operation.inputs[i] == operation.integer_input) {
       options.dtype = io::Dtype::i64;
     } else {
@@ -76,7 +76,8 @@ Problem load_problem(const ProblemArguments& arguments) {
     arrays.push_back(io::read_array(problem.files[i], options));
     if (arrays.back().dtype() == io::Dtype::f64) problem.dtype = Dtype::f64;  // mixed types take the wider
   }
-  if (arguments.columns.empty()) require_same_order(problem, headers);
+  const bool paired_by_position = arguments.columns == std::vector<std::string>{"1-"};
+  if (!paired_by_position) require_same_order(problem, headers);
   for (io::Array& array : arrays) {
     if (array.dtype() != io::Dtype::i64) array = io::converted(std::move(array), file_dtype(problem.dtype));
     problem.inputs.push_back(share_values(std::make_shared<io::Array>(std::move(array))));

@@ -14,7 +14,8 @@ namespace {
 // In `report --html a.json b.json`, the page's name has been forgotten and a.json would be lost.
 void check_page_name(const std::string& path) {
   for (const char* extension : {".json", ".npy", ".csv", ".tsv", ".txt"}) {
-    if (path.ends_with(extension)) throw UsageError("--html takes the page's name, such as report.html, not " + path);
+    if (io::lowercase_extension(path) == extension)
+      throw UsageError("--html takes the page's name, such as report.html, not " + path);
   }
 }
 

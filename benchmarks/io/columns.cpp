@@ -1,10 +1,11 @@
 #include "io/columns.hpp"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <charconv>
+
+#include "io/names.hpp"
 
 namespace gridstride::io {
 namespace {
@@ -47,7 +48,7 @@ std::vector<std::size_t> pick_columns(const InputFile& file, const std::vector<s
   for (const std::string& entry : wanted) {
     const bool spelled_exactly = std::ranges::count(names, entry) > 0;
     const auto is_entry = [&](const std::string& name) {
-      return spelled_exactly ? name == entry : strcasecmp(name.c_str(), entry.c_str()) == 0;
+      return spelled_exactly ? name == entry : is_same_name(name, entry);
     };
     const auto matches = std::ranges::count_if(names, is_entry);
     if (matches > 1) file.refuse(fmt::format("{} columns are named {}; pick by number", matches, excerpt(entry)));

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "io/formats.hpp"
 #include "io/npy_header.hpp"
@@ -11,12 +10,6 @@
 
 namespace gridstride::io {
 namespace {
-
-std::string lowercase_extension(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return extension;
-}
 
 char delimiter_for(const std::string& extension) { return extension == ".tsv" ? '\t' : ','; }
 
@@ -103,6 +96,8 @@ void check_writable(const std::string& path) {
     throw InputError(error.what());
   }
 }
+
+std::string lowercase_extension(const std::string& path) { return lowercase(std::filesystem::path(path).extension()); }
 
 bool same_file(const std::string& a, const std::string& b) {
   if (a.empty() || b.empty()) return false;

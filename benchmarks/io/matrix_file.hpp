@@ -9,6 +9,7 @@
 
 #include "io/array.hpp"
 #include "io/errors.hpp"
+#include "io/names.hpp"
 
 namespace gridstride::io {
 
@@ -19,8 +20,8 @@ struct ReadOptions {
   std::vector<std::string> columns{};
   /// Receives the reports of skipped lines.
   std::function<void(std::string_view)> note{};
-  /// Receives the names of the columns that were read, if the file has a header.
-  std::function<void(const std::vector<std::string>&)> header{};
+  /// Receives each line that may hold the columns' names: a header of names and units has two.
+  std::function<void(const Header&)> header{};
 };
 
 /// Reads .npy or text, told apart by content. "-" is standard input. Text always has rank 2.
@@ -37,6 +38,9 @@ void write_file(const std::string& path, std::string_view contents);
 
 /// Throws InputError if output could not be written to `path`, and leaves nothing behind.
 void check_writable(const std::string& path);
+
+/// With its dot.
+std::string lowercase_extension(const std::string& path);
 
 /// Whether both paths lead to one place, which need not exist yet. An empty path leads nowhere.
 bool same_file(const std::string& a, const std::string& b);

@@ -39,6 +39,16 @@ class LineReport {
   std::string example_;
 };
 
+/// As in "1,5 2,5", which the commas would split into 1, "5 2" and 5.
+bool has_spaced_decimal_commas(std::string_view line) {
+  Record words;
+  RecordReader(line, blanks).next(words);
+  const auto decimals = std::ranges::count_if(words.cells, [](std::string_view word) {
+    return word.find(',') != std::string_view::npos && !word.ends_with(',') && is_number_with(word, ',');
+  });
+  return decimals > 1 || (decimals == 1 && words.cells.size() > 1 && std::ranges::all_of(words.cells, is_number));
+}
+
 class TableReader {
  public:
   TableReader(const InputFile& file, std::string_view text, const ReadOptions& options)
@@ -58,7 +68,7 @@ class TableReader {
     for (const LineReport* report : {&titles_, &header_, &comments_, &empty_, &margins_, &joined_, &numbered_}) {
       report->send(file_, options_);
     }
-    if (options_.header && !layout_.names.empty()) options_.header(layout_.names);
+    if (options_.header) std::ranges::for_each(layout_.headers, options_.header);
     return array;
   }
 
@@ -147,6 +157,9 @@ class TableReader {
     if (is_number(cell)) {
       return mark_ == '.' ? "has a decimal comma, but the file uses decimal points"
                           : "has a decimal point, but the file uses decimal commas";
+    }
+    if (delimiter_ == ',' && has_spaced_decimal_commas(record_.text)) {
+      return "is not a number; if the commas mark decimals, separate the columns with semicolons or tabs, not spaces";
     }
     const std::string others = record_.line == layout_.first_line ? numeric_columns() : "";
     return others.empty() ? "is not a number" : "is not a number; to leave its column out, use --columns " + others;

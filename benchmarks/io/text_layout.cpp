@@ -25,6 +25,10 @@ std::size_t width_of(const Record& record) {
   return record.cells.rend() - std::find_if(record.cells.rbegin(), record.cells.rend(), is_filled);
 }
 
+bool spans_row(const Record& names, const Record& row) {
+  return width_of(names) >= width_of(row) && width_of(names) <= row.cells.size();
+}
+
 /// A missing, mistyped or adorned value, such as NA, 5kg, $5 or <0.1, which must not pass for a column's name.
 bool resembles_value(std::string_view cell) {
   const std::size_t digit = cell.find_first_of("0123456789");
@@ -76,8 +80,58 @@ std::size_t commonest_width(Records records) {
   return commonest;
 }
 
+/// numpy.savetxt writes its header as a comment.
+const Record* comment_of_names(const Sample& sample, const Record& row) {
+  const auto& comment = sample.last_comment;
+  return comment && !has_number(*comment) && spans_row(*comment, row) ? &*comment : nullptr;
+}
+
+/// How many of the picked names a line has, and how many of them in the same case.
+std::pair<int, int> count_picked(const Record& record, const std::vector<std::string>& wanted) {
+  std::pair<int, int> counts;
+  for (const std::string& entry : wanted) {
+    const auto is_entry = [&](std::string_view cell) { return is_same_name(cell, entry); };
+    counts.first += std::ranges::any_of(record.cells, is_entry) ? 1 : 0;
+    counts.second += std::ranges::count(record.cells, entry) > 0 ? 1 : 0;
+  }
+  return counts;
+}
+
+std::vector<bool> find_numeric_columns(Records rows) {
+  std::vector<bool> numeric(rows.front().cells.size());
+  for (const Record& row : rows) {
+    for (std::size_t column = 0; column < std::min(numeric.size(), row.cells.size()); ++column) {
+      if (is_number(row.cells[column])) numeric[column] = true;
+    }
+  }
+  return numeric;
+}
+
+/// Rows without a number, such as "ann,NA,NA", must not pass for titles or units between the names and `first_row`.
+std::size_t include_damaged_rows(const Sample& sample, std::size_t first_row) {
+  const Record& row = sample.records[first_row];
+  const std::vector<bool> numeric = find_numeric_columns(Records(sample.records).subspan(first_row));
+  const auto is_data = [&](const Record& record) {
+    if (record.cells.size() < width_of(row) || width_of(record) > row.cells.size()) return false;
+    for (std::size_t column = 0; column < std::min(numeric.size(), record.cells.size()); ++column) {
+      const std::string_view cell = record.cells[column];
+      if (cell.empty() ? numeric[column] : resembles_value(cell) || is_number(cell)) return true;
+    }
+    return false;
+  };
+  const Record* comment = comment_of_names(sample, row);
+  bool below_names = false;
+  for (std::size_t i = 0; i < first_row; ++i) {
+    const Record& record = sample.records[i];
+    if ((below_names || (comment != nullptr && comment->line < record.line)) && is_data(record)) return i;
+    below_names = below_names || (spans_row(record, row) && !has_number(record));
+  }
+  return first_row;
+}
+
 /// The index of the first record that is no title or header.
-std::size_t find_first_row(Records records, const std::vector<std::string>& wanted) {
+std::size_t find_first_row(const Sample& sample, const std::vector<std::string>& wanted) {
+  const Records records = sample.records;
   const std::size_t width = commonest_width(records);
   const auto is_values = [&](const Record& record) {
     const bool only_digits = record.text.find_first_not_of("0123456789+-.eE,;| \t") == std::string_view::npos &&
@@ -92,33 +146,55 @@ std::size_t find_first_row(Records records, const std::vector<std::string>& want
   auto first = std::ranges::find_if(records, is_row);
   const bool below_header = first != records.begin() && !is_values(first[-1]) && width_of(first[-1]) == width;
   if (!below_header) first = std::ranges::find_if(records, is_values);
+  first = records.begin() + static_cast<std::ptrdiff_t>(include_damaged_rows(sample, first - records.begin()));
 
   // A header may hold numbers ("mass,2023,2024") where the user has picked one of its words.
-  const auto is_picked_name = [&](std::string_view cell) {
-    return !resembles_value(cell) && std::ranges::count(wanted, cell) > 0;
+  std::vector<std::string> words = wanted;
+  std::erase_if(words, resembles_value);
+  const auto is_picked = [&](const Record& record) {
+    return spans_row(record, *first) && count_picked(record, words).first > 0;
   };
-  const bool named_above = std::any_of(
-      records.begin(), first, [&](const Record& record) { return std::ranges::any_of(record.cells, is_picked_name); });
-  if (!named_above && first + 1 != records.end() && std::ranges::any_of(first->cells, is_picked_name)) ++first;
+  if (first + 1 != records.end() && is_picked(*first) && std::none_of(records.begin(), first, is_picked)) ++first;
   return first - records.begin();
 }
 
-bool spans_row(const Record& names, const Record& row) {
-  return width_of(names) >= width_of(row) && width_of(names) <= row.cells.size();
+/// The last few lines above the row that are as wide as it, nearest first, and then such a comment.
+std::vector<const Record*> find_lines_of_names(const Sample& sample, std::size_t first_row) {
+  constexpr std::size_t most_lines = 10;
+  const Record& row = sample.records[first_row];
+  std::vector<const Record*> lines;
+  for (std::size_t i = first_row; i-- > 0 && lines.size() < most_lines;) {
+    if (spans_row(sample.records[i], row)) lines.push_back(&sample.records[i]);
+  }
+  if (const Record* comment = comment_of_names(sample, row)) lines.push_back(comment);
+  return lines;
 }
 
-/// The line with the columns' names. Of several (names, then units) it is the one that has the picked names.
-const Record* find_header(const Sample& sample, std::size_t first_row, const std::vector<std::string>& wanted) {
-  const Record& row = sample.records[first_row];
-  const auto has_picked_name = [&](const Record& record) {
-    return spans_row(record, row) && std::ranges::find_first_of(record.cells, wanted) != record.cells.end();
+/// Of several lines (names, then units), the one that best matches the picked names, if any does.
+const Record* find_picked_line(const std::vector<const Record*>& lines, const std::vector<std::string>& wanted) {
+  const auto best =
+      std::ranges::max_element(lines, {}, [&](const Record* line) { return count_picked(*line, wanted); });
+  return best != lines.end() && count_picked(**best, wanted).first > 0 ? *best : nullptr;
+}
+
+std::vector<std::string> names_in(const Record& line) {
+  return {line.cells.begin(), line.cells.begin() + static_cast<std::ptrdiff_t>(width_of(line))};
+}
+
+/// A name may also be a unit, as m is in "m,h" above "kg,m".
+void check_picked_line(const InputFile& file, const Record& header, const std::vector<const Record*>& lines,
+                       const std::vector<std::string>& wanted) {
+  const auto columns_by = [&](const Record& line) {
+    return pick_columns(file, wanted, names_in(line), width_of(line));
   };
-  for (std::size_t i = first_row; i-- > 0;) {
-    if (has_picked_name(sample.records[i])) return &sample.records[i];
+  for (const Record* line : lines) {
+    if (line == &header || line->skippable() || count_picked(*line, wanted) != count_picked(header, wanted)) continue;
+    if (columns_by(*line) != columns_by(header)) {
+      file.refuse(fmt::format(
+          "lines {} and {} give the picked names to different columns; start the one that is no header with #",
+          line->line, header.line));
+    }
   }
-  if (first_row > 0 && spans_row(sample.records[first_row - 1], row)) return &sample.records[first_row - 1];
-  const auto& comment = sample.last_comment;
-  return comment && !has_number(*comment) && has_picked_name(*comment) ? &*comment : nullptr;
 }
 
 /// Words above the numbers that do not match them may be a title, or the sign of rows that are split wrongly.
@@ -178,12 +254,19 @@ void check_first_row(const InputFile& file, Records rows) {
 Layout find_layout(const InputFile& file, std::string_view text, char delimiter,
                    const std::vector<std::string>& wanted) {
   const Sample sample = take_sample(file, text, delimiter);
-  const std::size_t first_row = find_first_row(sample.records, wanted);
+  const std::size_t first_row = find_first_row(sample, wanted);
   const Records rows = Records(sample.records).subspan(first_row);
   const Record& row = rows.front();
-  const Record* header = find_header(sample, first_row, wanted);
-  if (header == nullptr) {
-    const Record* title = first_row > 0 ? &sample.records[first_row - 1] : nullptr;
+  const Record* title = first_row > 0 ? &sample.records[first_row - 1] : nullptr;
+  std::vector<const Record*> lines = find_lines_of_names(sample, first_row);
+  const Record* header = find_picked_line(lines, wanted);
+  if (header != nullptr) {
+    check_picked_line(file, *header, lines, wanted);
+    lines = {header};
+  } else if (title != nullptr && spans_row(*title, row)) {
+    header = title;
+  } else {
+    // A comment may be prose, so it lends its names but does not vouch for the rows.
     if (title != nullptr) check_title(file, *title, row, delimiter);
     if (delimiter == ',') check_two_columns(file, title, rows);
     check_first_row(file, rows);
@@ -202,9 +285,8 @@ Layout find_layout(const InputFile& file, std::string_view text, char delimiter,
     layout.end = std::max(layout.end, width_of(other));
   }
 
-  std::vector<std::string> names;
-  if (header != nullptr) names.assign(header->cells.begin(), header->cells.end());
   if (!wanted.empty()) {
+    const auto names = lines.empty() ? std::vector<std::string>() : names_in(*lines.front());
     layout.columns = pick_columns(file, wanted, names, layout.end);
   } else if (header != nullptr && layout.begin == 0 && first_filled(*header) == 1) {
     refuse_cell(file, *header, 0,
@@ -214,8 +296,9 @@ Layout find_layout(const InputFile& file, std::string_view text, char delimiter,
     layout.columns.resize(layout.end - layout.begin);
     std::iota(layout.columns.begin(), layout.columns.end(), layout.begin);
   }
-  for (const std::size_t column : layout.columns) {
-    if (column < names.size()) layout.names.push_back(names[column]);
+  for (const Record* line : lines) {
+    layout.headers.push_back({names_in(*line), layout.columns});
+    layout.headers.back().names.resize(layout.end);
   }
   return layout;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/input_file.hpp"
+#include "io/names.hpp"
 #include "io/text_records.hpp"
 
 namespace gridstride::io {
@@ -13,7 +14,7 @@ struct Layout {
   std::size_t end = 0;               ///< one past its last column
   bool numbered_first_row = false;   ///< it is read as data, but may be a header
   std::vector<std::size_t> columns;  ///< to be read, in order
-  std::vector<std::string> names{};  ///< of those columns, if there is a header
+  std::vector<Header> headers{};     ///< the lines that may hold their names
 };
 
 Layout find_layout(const InputFile& file, std::string_view text, char delimiter,

@@ -61,6 +61,70 @@ TEST_F(Text, PicksANameInAnyCaseUnlessThatIsAmbiguous) {
   EXPECT_THAT(refusal_of(saved("ab,AB\n1,2\n"), {.columns = {"Ab"}}), HasSubstr("2 columns are named"));
 }
 
+TEST_F(Text, FindsTheHeaderByANameInAnyCase) {
+  for (const char* text : {"# mass,height\n1,2\n", "mass,height\nkg,m\n1,2\n", "Mass,2023,2024\n1,2,3\n",
+                           "MASS\nmass,2023\n1,2\n", "# mass,height\nkg,m\n1,2\n"}) {
+    SCOPED_TRACE(text);
+    EXPECT_NO_THROW(EXPECT_EQ(read(text, {"MASS"}), (Rows{{1}})));
+  }
+  EXPECT_EQ(read("M,h\nkg,m\n1,2\n", {"M"}), (Rows{{1}}));
+  EXPECT_EQ(read("m,h\nkg,m\n1,2\n", {"m", "h"}), (Rows{{1, 2}}));
+  EXPECT_THAT(refusal_of(saved("m,h\nkg,m\n1,2\n"), {.columns = {"m"}}), HasSubstr("lines 1 and 2 give the picked"));
+}
+
+TEST_F(Text, DropsNoFirstRowThatLacksNumbers) {
+  const std::vector<std::pair<std::string, std::string>> labelled{
+      {"name,x,y\nann,NA,NA\n", "line 2, column 2: \"NA\" is not a number"},
+      {"name,x,y\nann,,\n", "line 2, column 2: the cell is empty"},
+      {"name,x,y\n,kg,m\nann,,\n", "line 3, column 2: the cell is empty"},
+      {"name,x,y\nann,1,\ndan,NA,NA\n", "line 2, column 3: the cell is empty"},
+      {"# name,x,y\nann,NA,NA\n", "line 2, column 2: \"NA\" is not a number"},
+  };
+  for (const auto& [top, message] : labelled) {
+    const std::string file = saved(top + "bob,1,2\ncy,3,4\n");
+    EXPECT_THAT(refusal_of(file, {.columns = {"x", "y"}}), HasSubstr(message)) << top;
+    EXPECT_THAT(refusal_of(file, {.columns = {"2-"}}), HasSubstr(message)) << top;
+  }
+  EXPECT_THAT(refusal_of(saved("x,y\nNA,\n1,2\n3,4\n")), HasSubstr("line 2, column 1: \"NA\""));
+  EXPECT_THAT(refusal_of(saved("x,y\n1kg,n.d.\n3,4\n5,6\n")), HasSubstr("line 2, column 1: \"1kg\""));
+  EXPECT_EQ(read("name,x,y\n,kg,m\nbob,1,2\n", {"x", "y"}), (Rows{{1, 2}}));
+  EXPECT_EQ(read("name,x,y\n,kg,m\nbob,1,2\n", {"2-"}), (Rows{{1, 2}}));
+  EXPECT_EQ(read("x,y\n# 1/s,-\n1,2\n"), (Rows{{1, 2}}));
+}
+
+TEST_F(Text, NoticesTheSameNamesInAnotherOrder) {
+  const auto misplaced = [&](const char* a, const char* b, const std::vector<std::string>& columns = {}) {
+    const auto headers_of = [&](const std::string& top) {
+      std::vector<Header> headers;
+      read_array(saved(top + "\n1,2,3\n"),
+                 {.columns = columns, .header = [&](const Header& header) { headers.push_back(header); }});
+      return headers;
+    };
+    for (const Header& first : headers_of(a)) {
+      for (const Header& second : headers_of(b)) {
+        if (const auto at = find_misplaced(first, second)) return first.name_read(*at) + "/" + second.name_read(*at);
+      }
+    }
+    return std::string();
+  };
+  EXPECT_EQ(misplaced("n,x,y", "id,y,x", {"2-"}), "x/y");
+  EXPECT_EQ(misplaced("n,x,y", "n,y,x", {"1-2"}), "x/y");
+  EXPECT_EQ(misplaced("N,X,Y", "n,y,x"), "X/y");
+  EXPECT_EQ(misplaced("n,t,T", "n,T,t"), "t/T");
+  EXPECT_EQ(misplaced("# n,x,y", "# n,y,x"), "x/y");
+  EXPECT_EQ(misplaced("n,x,y\ns,m,m", "n,y,x\ns,m,m"), "x/y");
+  EXPECT_EQ(misplaced("n,X,Y\ns,m,kg", "n,y,x\ns,m,kg", {"x", "y"}), "");
+  EXPECT_EQ(misplaced("N,X,Y", "n,x,y"), "");
+  EXPECT_EQ(misplaced("n,x,y", "a,b,c"), "");
+}
+
+TEST_F(Text, SuggestsNoColumnsThatWouldCutDecimalCommas) {
+  for (const char* text : {"1,5 2,5\n3,5 4,5\n", "x y\n1 2,5\n3 4,5\n", "a 1,5 2,5\nb 3,5 4,5\n"}) {
+    EXPECT_THAT(refusal_of(saved(text)), EndsWith("separate the columns with semicolons or tabs, not spaces")) << text;
+  }
+  EXPECT_THAT(refusal_of(saved("1, 2, a\n3, 4, b\n")), EndsWith("use --columns 1-2"));
+}
+
 TEST_F(Text, ReadsNanAndInfinityInAnyCase) {
   const auto nan = testing::IsNan();
   EXPECT_THAT(read("NaN,nan,-INF,+Infinity,inf,1e-999\n"),

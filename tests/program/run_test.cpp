@@ -106,6 +106,10 @@ TEST_F(RunCommand, DoesNotPairColumnsThatTheHeadersOrderDifferently) {
   EXPECT_EQ(shell("gridstride run add a.csv b.csv --columns x,y").out, "3,30\n");
   EXPECT_EQ(shell("gridstride run add a.csv b.csv --columns 1-").out, "21,12\n");
   EXPECT_EQ(shell("gridstride run add a.csv a.csv").out, "2,20\n");
+  write("c.csv", "# Y,X\n20,2\n");
+  expect_refusal("gridstride run add a.csv c.csv", R"(column 1 is "x" in one and "Y" in the other)");
+  expect_refusal("gridstride run add a.csv b.csv --columns 2-", R"(column 2 is "y" in one and "x" in the other)");
+  EXPECT_EQ(shell("gridstride run add a.csv c.csv --columns x,y").out, "3,30\n");
 }
 
 TEST_F(RunCommand, ShowsProgressOnATerminalOnlyAndErasesIt) {

@@ -146,6 +146,7 @@ TEST_F(ReportCommand, WritesOverNoInput) {
   const std::string before = read("h100.json");
   write("data", "1,2\n");
   expect_refusal("gridstride report --html h100.json sweep.json", "--html takes the page's name");
+  expect_refusal("gridstride report --html DATA.CSV sweep.json", "--html takes the page's name");
   expect_refusal("cp h100.json run && gridstride report run --html ./run", "is an input");
   expect_refusal("gridstride compare copy data --json data", "is an input");
   expect_refusal("gridstride compare --json - --html -", "each need a file of their own");

@@ -12,7 +12,7 @@ gridstride_compile_options(gridstride_program_tests)
 target_compile_options(gridstride_program_tests PRIVATE -O0)
 target_sources(gridstride_program_tests PRIVATE survey_test.cpp tuning_test.cpp)
 target_link_libraries(gridstride_program_tests
-  PRIVATE gridstride_harness GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
+  PRIVATE gridstride_harness gridstride_core ${CMAKE_DL_LIBS} GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 add_dependencies(gridstride_program_tests gridstride_program gridstride_faulty_program)
 
 # The tests look for the two programs beside themselves.

@@ -77,7 +77,7 @@ void multiply_directly(const Call<Exec>& call, ProductProblem<Op, T> problem, Pl
   const Matrix<const T>& b = problem.b;
   const bool vectors = b.row_stride == 1 && b.rows % width == 0 && b.column_stride % width == 0;
   // A small b is worth a copy that vectors can read, unless the whole product costs less than a launch.
-  if (!vectors && b.rows <= problem.a.rows && problem.a.rows >= (runs_on_host<Exec> ? 64 : 4096)) {
+  if (!vectors && b.columns > 0 && b.rows <= problem.a.rows && problem.a.rows >= (runs_on_host<Exec> ? 64 : 4096)) {
     const Index pitch = round_up(b.rows, width);
     const Matrix<T> copy{call.workspace().template take<T>(pitch * b.columns), b.rows, b.columns, 1, pitch};
     if (pitch > b.rows) {

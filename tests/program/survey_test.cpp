@@ -16,7 +16,7 @@ TEST_F(Survey, VerifiesEveryOperationOnAwkwardShapes) {
   const std::vector<json> rows = rows_of(report, "openmp");
   ASSERT_EQ(rows.size(), 60U);
   EXPECT_EQ(rows_of(report, "launch-cpu").size(), 60U);
-  const std::vector<std::string> operations = texts(rows, "operation");
+  const std::vector<std::string> operations = texts(report.at("cases").get<std::vector<json>>(), "operation");
   EXPECT_EQ(std::set(operations.begin(), operations.end()).size(), all_operations().size());
   EXPECT_THAT(texts(rows, "case"), Contains(HasSubstr("/subviews")));
   EXPECT_THAT(texts(rows, "case"), Contains(HasSubstr("row,column")));

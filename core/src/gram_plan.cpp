@@ -13,12 +13,14 @@ Index choose_cpu_splits(const GramShape& shape, Index width, Index tiles) {
     return std::min(shape.length / least_length, std::max<Index>(blocks / tiles, 1));
   };
   const Index long_ones = up_to((tiles == 1 ? 6 : 16) * nominal_cpu_threads, std::max<Index>(65536 / width, 700));
-  // Tiles that follow one another find a short split's rows in the cache, which is worth 256 MiB of partial results.
-  const Index cached = std::min({shape.length / 400, Index{16}, (Index{1} << 25) / (shape.rows * shape.columns)});
-  return std::max({up_to(nominal_cpu_threads / 2, std::max<Index>(1024 / width, 22)), cached,
-                   up_to(nominal_cpu_threads, std::max<Index>(8192 / width, 76)),
-                   up_to((tiles == 1 ? 1 : 3) * nominal_cpu_threads, std::max<Index>(8192 / width, 192)),
-                   tiles == 1 ? long_ones / nominal_cpu_threads * nominal_cpu_threads : long_ones, Index{1}});
+  // Tiles that follow one another find a short split's rows in the cache, which is worth partial results as large as
+  // the operands.
+  const Index cached = std::min({shape.length / 400, Index{16}, shape.length / std::min(shape.rows, shape.columns)});
+  return std::max(
+      {up_to(nominal_cpu_threads / 2, std::max<Index>(1024 / width, 22)), cached,
+       up_to(tiles == 1 ? nominal_cpu_threads : nominal_cpu_threads * 3 / 4, std::max<Index>(4096 / width, 76)),
+       up_to((tiles == 1 ? 1 : 3) * nominal_cpu_threads, std::max<Index>(8192 / width, tiles <= 6 ? 480 : 192)),
+       tiles == 1 ? long_ones / nominal_cpu_threads * nominal_cpu_threads : long_ones, Index{1}});
 }
 
 Index choose_splits(const Device& device, const GramShape& shape, const GramKernelShape& kernel,
@@ -54,8 +56,12 @@ bool tensor_gram_pays(const GramShape& shape) {
 bool product_beats_split(const Device& device, const GramShape& shape, int element_bytes) {
   // It computes both triangles, and a GPU's doubles without the tensor cores.
   const bool dear = device.is_gpu && element_bytes == sizeof(double) && shape.rows > 768;
-  const bool one_small_tile = device.is_gpu && shape.rows > 4 && shape.rows <= 32;
-  return shape.length <= (one_small_tile ? 8 : dear ? 16 : device.is_gpu ? 64 : max_unsplit_length);
+  const bool one_small_tile = device.is_gpu && shape.rows > 4 && shape.rows <= 16;
+  return shape.length <= (one_small_tile     ? 8
+                          : dear             ? 16
+                          : !device.is_gpu   ? max_unsplit_length
+                          : shape.rows <= 32 ? 32
+                                             : 64);
 }
 
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan) {

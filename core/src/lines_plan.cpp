@@ -71,7 +71,7 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
                                 cpu_partials / 4);
   const Index most_items = shape.rows_per_lane / shape.rows_per_pack;
   const bool by_rows =
-      shape.columns < 256 || elements <= (shape.rows >= 256 ? 32 : 4) * cpu_tile_elements || shape.rows >= 256 * blocks;
+      shape.columns < 256 || elements <= (shape.rows >= 128 ? 32 : 4) * cpu_tile_elements || shape.rows >= 256 * blocks;
   const Index least_items = ceil_div(cpu_least_elements, std::max<Index>(shape.columns, 1) * shape.rows_per_pack);
   const Index items =
       by_rows ? cpu_share(packs, least_items, most_items) : ceil_div(packs, ceil_div(packs, most_items));
@@ -79,8 +79,9 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
   settle(plan.items, shape.column_major ? items : 1);
   const Index row_tiles = ceil_div(packs, plan.items);
   if (by_rows && row_tiles >= nominal_cpu_threads / 4 && elements <= 32 * cpu_tile_elements) return 1;
-  return std::min(std::min(blocks, std::max(elements / cpu_tile_elements, nominal_cpu_threads / 2)) / row_tiles,
-                  shape.columns / 64);
+  return std::min(
+      std::min(blocks, (elements <= 512 * cpu_tile_elements ? nominal_cpu_threads / 2 : blocks)) / row_tiles,
+      shape.columns / 64);
 }
 
 Index plan_across_gpu(const Request& request, const RowsShape& shape, Index packs, Plan& plan) {

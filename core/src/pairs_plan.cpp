@@ -10,17 +10,22 @@ double terms_of(const PairsShape& shape) { return double(shape.rows) * double(sh
 
 /// Shrinks the CPU's tile until every thread has several. A stored entry does not depend on the tile it lies in.
 void choose_cpu_tile(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan) {
-  Index rows = std::min<Index>(tile.rows, round_up(shape.rows, tile.micro_rows));
-  Index columns = std::min<Index>(tile.columns, round_up(shape.columns, tile.micro_columns));
+  // Shallow tiles are bound by their stores, which like long lines.
+  const bool shallow = shape.depth <= 40 && !shape.reduces;
+  Index rows = std::min<Index>(shallow ? round_up(tile.rows / 2, tile.micro_rows) : tile.rows,
+                               round_up(shape.rows, tile.micro_rows));
+  Index columns =
+      std::min<Index>(shallow ? 2 * tile.columns : tile.columns, round_up(shape.columns, tile.micro_columns));
   // A base sorted from far to near is harmless only where there are many tiles to shuffle.
   if (shape.searches)
     columns = std::min(columns, round_up(std::max<Index>(shape.columns / 64, 1), 2 * Index{tile.micro_columns}));
   // A result costs about as much as 16 terms. Up to one tile a thread, there is no dealing to pay for.
   const double work = terms_of({shape.rows, shape.columns, shape.depth + 16});
   const Index threads = shape.reduces ? nominal_cpu_threads : Index{request.device.multiprocessors};
-  const Index wanted = work <= 1e5 && shape.depth <= 64 ? 1
-                       : work <= 4e6 && !shape.reduces  ? threads * 3 / 4
-                                                        : 4 * threads;
+  const Index wanted = work <= 6e4     ? 1
+                       : shape.reduces ? 4 * threads
+                       : work <= 4e6   ? threads * 3 / 4
+                                       : (work <= 1e8 ? 4 : 10) * threads;
   const auto tiles = [&] { return ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns); };
   const auto halve = [](Index& size, int micro) { size = round_up(size / 2, micro); };
   // Each group of columns starts a row's fold afresh, which a short row does not repay.
@@ -28,8 +33,7 @@ void choose_cpu_tile(const Request& request, const PairsShape& shape, const Tile
   while (whole_rows && ceil_div(shape.rows, rows) < wanted && rows > tile.micro_rows) halve(rows, tile.micro_rows);
   while (tiles() < (whole_rows ? std::min(wanted, nominal_cpu_threads / 2) : wanted) &&
          (rows > tile.micro_rows || columns > tile.micro_columns)) {
-    // Shallow tiles are bound by their stores, which like long lines.
-    if (columns == tile.micro_columns || (rows * (shape.depth <= 32 ? 8 : 1) >= columns && rows > tile.micro_rows)) {
+    if (columns == tile.micro_columns || (rows * (shallow ? 32 : 1) >= columns && rows > tile.micro_rows)) {
       halve(rows, tile.micro_rows);
     } else {
       halve(columns, tile.micro_columns);
@@ -227,7 +231,8 @@ LineTiling plan_direct(const Request& request, const PairsShape& shape, int vect
   plan.items = direct_rows * vector_width;
   const LineTiling tiling = line_tiling(plan, shape.rows, shape.columns);
   plan.splits = 1;
-  settle(plan.blocks, blocks_for(tiling.tiles));
+  const bool trifling = !gpu && terms_of({shape.rows, shape.columns, shape.depth + 4}) <= 2e4;
+  settle(plan.blocks, trifling ? 1 : blocks_for(tiling.tiles));
   return tiling;
 }
 

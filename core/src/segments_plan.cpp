@@ -36,10 +36,10 @@ void plan_columns(const Request& request, const SegmentsShape& shape, Plan& plan
   settle(plan.threads, gpu ? 128 : 1);
   const int bytes = std::max<int>(shape.element_bytes, sizeof(int));
   const Index length = shape.values + shape.segments;
-  const Index cpu_most = std::clamp<Index>(length / 1024, 8192, 65536);
+  constexpr Index cpu_most = 65536;
   // Columns are independent, so many of them need no further cuts.
   const Index work = length * shape.columns;
-  const Index cpu_items = std::min(cpu_share(work, work <= 16384 ? work : 2048, cpu_most * shape.columns), cpu_most);
+  const Index cpu_items = std::min(cpu_share(work, work <= 16384 ? work : 4096, cpu_most * shape.columns), cpu_most);
   // A GPU's share is the whole if scratch holds that, and otherwise shrinks until the machine is full.
   const Index most = 16384 / bytes / plan.threads;
   const Index to_fill = power_of_two(work / (4 * Index{request.device.multiprocessors} * plan.threads));

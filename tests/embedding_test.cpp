@@ -163,7 +163,7 @@ TEST_P(Errors, TheNarrowStrategyOnOtherMatrices) {
 TEST_P(Errors, LanesThatDoNotDivideTheBlock) {
   const Placed a = input(random({9, 70}));
   const Placed out = output(Shape{9});
-  const Plan plan{.strategy = Strategy::along, .lanes = 3};
+  const Plan plan{.strategy = Strategy::along, .threads = session.backend().is_gpu ? 64 : 1, .lanes = 3};
   EXPECT_TRUE(
       refuses([&] { call::reduce_axis(session, a, 1, out, Reduction::sum, plan); }, {"reduce_axis", "lanes", "3"}));
   EXPECT_TRUE(out.unchanged());

@@ -1,6 +1,7 @@
 #include <gridstride/plan/gram_plan.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace gridstride::detail {
 namespace {
@@ -9,6 +10,11 @@ namespace {
 /// must be to repay its merge.
 Index choose_cpu_splits(const GramShape& shape, Index width, Index tiles) {
   if (shape.length * width * width * tiles <= 32768) return 1;
+  if (tiles == 1 && shape.length * width * width <= 1 << 24) {
+    // One thread merges a narrow result, in a time that grows with the splits.
+    const auto most = width <= 32 ? static_cast<Index>(std::sqrt(double(shape.length) / 32)) : shape.length / 22;
+    return std::clamp<Index>(most, 1, nominal_cpu_threads / 2);
+  }
   const auto up_to = [&](Index blocks, Index least_length) {
     return std::min(shape.length / least_length, std::max<Index>(blocks / tiles, 1));
   };

@@ -71,7 +71,7 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
                                 cpu_partials / 4);
   const Index most_items = shape.rows_per_lane / shape.rows_per_pack;
   const bool by_rows =
-      shape.columns < 256 || elements <= (shape.rows >= 128 ? 32 : 4) * cpu_tile_elements || shape.rows >= 256 * blocks;
+      shape.columns < 256 || elements <= (shape.rows >= 200 ? 32 : 4) * cpu_tile_elements || shape.rows >= 256 * blocks;
   const Index least_items = ceil_div(cpu_least_elements, std::max<Index>(shape.columns, 1) * shape.rows_per_pack);
   const Index items =
       by_rows ? cpu_share(packs, least_items, most_items) : ceil_div(packs, ceil_div(packs, most_items));

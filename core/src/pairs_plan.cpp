@@ -18,9 +18,13 @@ void choose_cpu_tile(const Request& request, const PairsShape& shape, const Tile
       std::min<Index>(shallow ? 2 * tile.columns : tile.columns, round_up(shape.columns, tile.micro_columns));
   // A base sorted from far to near is harmless only where there are many tiles to shuffle.
   if (shape.searches)
-    columns = std::min(columns, round_up(std::max<Index>(shape.columns / 64, 1), 2 * Index{tile.micro_columns}));
-  // A result costs about as much as 16 terms. Up to one tile a thread, there is no dealing to pay for.
-  const double work = terms_of({shape.rows, shape.columns, shape.depth + 16});
+    columns = std::min(columns, round_up(std::max<Index>(shape.columns / 256, 1), std::max(tile.micro_columns, 32)));
+  // Storing a result costs about 16 terms, and folding or ranking one more. Up to one tile a thread, there is no
+  // dealing to pay for.
+  const double work = terms_of({shape.rows, shape.columns,
+                                shape.depth + (shape.searches  ? 256
+                                               : shape.reduces ? 64
+                                                               : 16)});
   const Index threads = shape.reduces ? nominal_cpu_threads : Index{request.device.multiprocessors};
   const Index wanted = work <= 6e4     ? 1
                        : shape.reduces ? 4 * threads
@@ -29,8 +33,9 @@ void choose_cpu_tile(const Request& request, const PairsShape& shape, const Tile
   const auto tiles = [&] { return ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns); };
   const auto halve = [](Index& size, int micro) { size = round_up(size / 2, micro); };
   // Each group of columns starts a row's fold afresh, which a short row does not repay.
-  const bool whole_rows = shape.reduces && shape.columns <= 4096;
-  while (whole_rows && ceil_div(shape.rows, rows) < wanted && rows > tile.micro_rows) halve(rows, tile.micro_rows);
+  const bool whole_rows = shape.reduces && shape.columns <= (shape.searches ? 16384 : 4096);
+  while (whole_rows && ceil_div(shape.rows, rows) < std::min(wanted, 3 * nominal_cpu_threads) && rows > tile.micro_rows)
+    halve(rows, tile.micro_rows);
   while (tiles() < (whole_rows ? std::min(wanted, nominal_cpu_threads / 2) : wanted) &&
          (rows > tile.micro_rows || columns > tile.micro_columns)) {
     if (columns == tile.micro_columns || (rows * (shallow ? 32 : 1) >= columns && rows > tile.micro_rows)) {
@@ -91,7 +96,9 @@ Index choose_groups(const Device& device, const PairsShape& shape, const TileSha
         std::min(8 * nominal_cpu_threads / tiling.row_tiles, tiling.column_tiles / (shape.searches ? 16 : 1));
     const Index worth_it = shape.searches ? shape.columns * (shape.depth + 16) / 8192 : shape.most_groups;
     const Index least = std::min(ceil_div(nominal_cpu_threads / 2, tiling.row_tiles), worth_it);
-    if (tiling.row_tiles >= 2 * nominal_cpu_threads) return 1;
+    // A second group costs more than leaving a few threads idle.
+    const bool brief = shape.columns <= (shape.searches ? 4096 : 64);
+    if (tiling.row_tiles >= (brief ? nominal_cpu_threads / 4 : 2 * nominal_cpu_threads)) return 1;
     return plenty < 2 * least ? least : plenty;
   }
   const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
@@ -153,7 +160,7 @@ Strategy product_strategy(const Device& device, const PairsShape& shape, bool pl
   if (!device.is_gpu && !column_major && thin <= 32 && wide >= 1024 && shape.depth <= 16384) return Strategy::direct;
   if (!device.is_gpu && thin <= 16 && wide >= 32 && shape.depth <= 1024) return Strategy::direct;
   if (plain && (thin <= 64 || (wide <= 256 && shape.depth >= 16 * wide))) return Strategy::split;
-  return thin <= (device.is_gpu && terms >= 4e6 ? 8 : 4) ? Strategy::rows : Strategy::tiled;
+  return thin <= (terms >= 4e6 && (device.is_gpu || wide <= 16) ? 8 : 4) ? Strategy::rows : Strategy::tiled;
 }
 
 bool tensor_product_pays(const PairsShape& shape) {

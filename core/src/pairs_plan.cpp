@@ -139,28 +139,42 @@ void deal_groups(const Device& device, const PairsShape& shape, const TileShape&
   while (std::gcd(tiling.leap, tiling.rounds) != 1) ++tiling.leap;
 }
 
+// For products small enough that launches and latency decide; `automatic` for the rest.
+
+Strategy small_gpu_strategy(const PairsShape& shape, bool plain) {
+  const Index entries = shape.rows * shape.columns;
+  // A thread takes a direct product's steps one after another, however idle the others are.
+  if (plain && shape.depth > 64 && entries <= 4096) return Strategy::split;
+  const bool shallow = shape.depth <= 128 && entries <= (shape.depth <= 32 ? 1 << 22 : 1 << 18);
+  return shallow ? Strategy::direct : Strategy::automatic;
+}
+
+Strategy small_cpu_strategy(const PairsShape& shape, bool column_major) {
+  const Index thin = std::min(shape.rows, shape.columns);
+  const Index wide = std::max(shape.rows, shape.columns);
+  const double terms = terms_of(shape);
+  const bool whole_vectors = thin % 8 == 0 && wide % 8 == 0;
+  if (whole_vectors && shape.depth <= 256 && terms <= 2e7 && thin * wide <= 1 << 19) return Strategy::direct;
+  // Otherwise the direct strategy first copies the thin operand, in launches of its own.
+  const bool copies = wide >= 64 && (!column_major || thin == wide);
+  if (copies && shape.depth <= 128 && terms <= 2e6) return Strategy::tiled;
+  const bool few_rows = thin <= 16 && shape.depth <= (wide >= 256 ? 2048 : 1024) && (wide >= 16 || terms <= 1 << 16);
+  return few_rows || (terms <= 1 << 16 && shape.depth <= 1024) ? Strategy::direct : Strategy::automatic;
+}
+
 }  // namespace
 
 Strategy product_strategy(const Device& device, const PairsShape& shape, bool plain, bool column_major) {
   const Index thin = std::min(shape.rows, shape.columns);
   const Index wide = std::max(shape.rows, shape.columns);
   if (thin == 1) return Strategy::rows;
+  const Strategy small = device.is_gpu ? small_gpu_strategy(shape, plain) : small_cpu_strategy(shape, column_major);
+  if (small != Strategy::automatic) return small;
   // Packing pays only if each packed element is used many times.
-  const bool small = thin * wide <= (device.is_gpu ? 512 * 512 : 64 * 64);
-  const double terms = terms_of(shape);
-  if (!device.is_gpu && shape.depth <= 1024 && terms <= 1 << 22) {
-    // The direct strategy would first copy the thin operand, in launches of its own.
-    if (wide >= 64 && (!column_major || thin == wide) && shape.depth <= 128 && terms <= 1 << 21) return Strategy::tiled;
-    if (terms <= 1 << 16) return Strategy::direct;
-  }
-  if (shape.depth <= 32 && thin * wide <= (device.is_gpu ? 1 << 22 : 1 << 19)) return Strategy::direct;
-  // A GPU thread takes a direct product's steps one after another, however idle the others are.
-  if (device.is_gpu && plain && shape.depth > 64 && thin * wide <= 4096) return Strategy::split;
-  if (shape.depth <= 128) return thin <= 64 || small ? Strategy::direct : Strategy::tiled;
+  if (shape.depth <= 128) return thin <= 64 ? Strategy::direct : Strategy::tiled;
   if (!device.is_gpu && !column_major && thin <= 32 && wide >= 1024 && shape.depth <= 16384) return Strategy::direct;
-  if (!device.is_gpu && thin <= 16 && wide >= 32 && shape.depth <= 1024) return Strategy::direct;
   if (plain && (thin <= 64 || (wide <= 256 && shape.depth >= 16 * wide))) return Strategy::split;
-  return thin <= (terms >= 4e6 && (device.is_gpu || wide <= 16) ? 8 : 4) ? Strategy::rows : Strategy::tiled;
+  return thin <= (terms_of(shape) >= 4e6 && (device.is_gpu || wide <= 16) ? 8 : 4) ? Strategy::rows : Strategy::tiled;
 }
 
 bool tensor_product_pays(const PairsShape& shape) {
@@ -239,7 +253,10 @@ LineTiling plan_direct(const Request& request, const PairsShape& shape, int vect
   const LineTiling tiling = line_tiling(plan, shape.rows, shape.columns);
   plan.splits = 1;
   const bool trifling = !gpu && terms_of({shape.rows, shape.columns, shape.depth + 4}) <= 2e4;
-  settle(plan.blocks, trifling ? 1 : blocks_for(tiling.tiles));
+  const bool brief = !gpu && terms_of(shape) <= 4e6;
+  settle(
+      plan.blocks,
+      trifling ? 1 : blocks_for(brief ? std::min<Index>(tiling.tiles, request.device.multiprocessors) : tiling.tiles));
   return tiling;
 }
 

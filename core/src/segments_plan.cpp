@@ -36,14 +36,16 @@ void plan_columns(const Request& request, const SegmentsShape& shape, Plan& plan
   settle(plan.threads, gpu ? 128 : 1);
   const int bytes = std::max<int>(shape.element_bytes, sizeof(int));
   const Index length = shape.values + shape.segments;
-  constexpr Index cpu_most = 65536;
+  // Short segments cost more than long ones, so where there are both, there must be shares enough to even that out.
+  const Index cpu_most = shape.segments * 256 < length ? 65536 : std::clamp<Index>(length / 128, 4096, 65536);
   // Columns are independent, so many of them need no further cuts.
   const Index work = length * shape.columns;
   // A segment costs a CPU as much as 64 values in long runs.
   const Index density = 1 + 64 * shape.segments / std::max<Index>(length, 1);
   const Index cpu_least = work * density <= 12288 ? work : 4096 / std::min<Index>(density, 8);
-  const Index cpu_items = std::min(
-      cpu_share(work, std::max(cpu_least, std::min<Index>(work / 16 + 1, 16384)), cpu_most * shape.columns), cpu_most);
+  const Index cpu_items =
+      std::min(cpu_share(work, std::max(cpu_least, std::min<Index>(work / 16 + 1, 16384)), cpu_most * shape.columns),
+               work * density <= 12288 ? work : cpu_most);
   // A GPU's share is the whole if scratch holds that, and otherwise shrinks until the machine is full.
   const Index most = 16384 / bytes / plan.threads;
   const Index to_fill = power_of_two(work / (4 * Index{request.device.multiprocessors} * plan.threads));
@@ -74,10 +76,11 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
                            cached ? 16 : shape.row_pack);
   }
   const Index bands = ceil_div(shape.columns, tiling.band);
-  const Index cpu_items =
-      cpu_share(length * bands, std::max<Index>(std::min<Index>(length / 16 + 1, 256), 2048 / shape.columns), 1024);
+  const Index cpu_items = cpu_share(
+      length * bands,
+      std::max<Index>(std::min<Index>(length / 16 + 1, 256), shape.segments <= 32 ? 2048 / shape.columns : 16), 1024);
   // One share needs no search and no carries.
-  const bool alone = 2 * cpu_items > length || (cached && length * tiling.band <= 32768) ||
+  const bool alone = 2 * cpu_items > length || (cached && shape.segments <= 32 && length * tiling.band <= 32768) ||
                      (bands >= nominal_cpu_threads / 2 - 2 && length <= 65536);
   settle(plan.items, gpu     ? std::clamp<Index>(length / (Index{groups} * 1024), 8, 64)
                      : alone ? std::max<Index>(length, 1)

@@ -16,6 +16,7 @@ constexpr int generations = 4;
 constexpr double hopeless = 3;       // Times the best, in a single call: not worth a batch.
 constexpr double worth_varying = 2;  // Times the best, for the leader of a strategy.
 constexpr double worth_repeating = 1.5;
+constexpr double warm_up_below_ms = 10;
 
 struct Quartiles {
   double lower;
@@ -146,7 +147,11 @@ class Search {
     // Fresh timings: those that picked the finalists are biased in their favour.
     std::vector<std::vector<double>> times(candidates_.size());
     for (int round = 0; round < options_.rounds; ++round) {
-      for (const std::size_t i : field) times[i].push_back(sample(candidates_[i].plan));
+      for (const std::size_t i : field) {
+        // Or plans that deal the data out alike would warm the caches for one another, and all others start cold.
+        if (best_ms_ < warm_up_below_ms) time_calls_(candidates_[i].plan, 1);
+        times[i].push_back(sample(candidates_[i].plan));
+      }
       std::ranges::rotate(field, field.begin() + 1);
     }
     for (const std::size_t i : field) candidates_[i].ms = quartiles_of(times[i]).median;

@@ -23,8 +23,8 @@ Index choose_cpu_splits(const GramShape& shape, Index width, Index tiles) {
   // the operands.
   const Index cached = std::min({shape.length / 400, Index{16}, shape.length / std::min(shape.rows, shape.columns)});
   return std::max(
-      {up_to(nominal_cpu_threads / 2, std::max<Index>(1024 / width, 22)), cached,
-       up_to(tiles == 1 ? nominal_cpu_threads : nominal_cpu_threads * 3 / 4, std::max<Index>(4096 / width, 76)),
+      {up_to(tiles > 8 ? nominal_cpu_threads * 5 / 4 : nominal_cpu_threads / 2, std::max<Index>(1024 / width, 22)),
+       cached, up_to(tiles == 1 ? nominal_cpu_threads : nominal_cpu_threads * 3 / 4, std::max<Index>(4096 / width, 76)),
        up_to((tiles == 1 ? 1 : 3) * nominal_cpu_threads, std::max<Index>(8192 / width, tiles <= 6 ? 480 : 192)),
        tiles == 1 ? long_ones / nominal_cpu_threads * nominal_cpu_threads : long_ones, Index{1}});
 }

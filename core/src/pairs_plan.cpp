@@ -26,10 +26,10 @@ void choose_cpu_tile(const Request& request, const PairsShape& shape, const Tile
                                                : shape.reduces ? 64
                                                                : 16)});
   const Index threads = shape.reduces ? nominal_cpu_threads : Index{request.device.multiprocessors};
-  const Index wanted = work <= 6e4     ? 1
-                       : shape.reduces ? 4 * threads
-                       : work <= 4e6   ? threads * 3 / 4
-                                       : (work <= 1e8 ? 4 : 10) * threads;
+  const Index wanted = work <= (shape.depth <= 16 ? 1.1e5 : 6e4) ? 1
+                       : shape.reduces                           ? 4 * threads
+                       : work <= 4e6                             ? threads * 3 / 4
+                                                                 : (work <= 1e8 ? 4 : 10) * threads;
   const auto tiles = [&] { return ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns); };
   const auto halve = [](Index& size, int micro) { size = round_up(size / 2, micro); };
   // Each group of columns starts a row's fold afresh, which a short row does not repay.
@@ -97,7 +97,7 @@ Index choose_groups(const Device& device, const PairsShape& shape, const TileSha
     const Index worth_it = shape.searches ? shape.columns * (shape.depth + 16) / 8192 : shape.most_groups;
     const Index least = std::min(ceil_div(nominal_cpu_threads / 2, tiling.row_tiles), worth_it);
     // A second group costs more than leaving a few threads idle.
-    const bool brief = shape.columns <= (shape.searches ? 4096 : 64);
+    const bool brief = shape.columns <= (shape.searches ? 4096 : 128) && shape.depth <= 512;
     if (tiling.row_tiles >= (brief ? nominal_cpu_threads / 4 : 2 * nominal_cpu_threads)) return 1;
     return plenty < 2 * least ? least : plenty;
   }
@@ -154,11 +154,13 @@ Strategy small_cpu_strategy(const PairsShape& shape, bool column_major) {
   const Index wide = std::max(shape.rows, shape.columns);
   const double terms = terms_of(shape);
   const bool whole_vectors = thin % 8 == 0 && wide % 8 == 0;
-  if (whole_vectors && shape.depth <= 256 && terms <= 2e7 && thin * wide <= 1 << 19) return Strategy::direct;
+  if ((whole_vectors || (column_major && shape.depth > 128)) && shape.depth <= 512 && terms <= 2e7 &&
+      thin * wide <= 1 << 19)
+    return Strategy::direct;
   // Otherwise the direct strategy first copies the thin operand, in launches of its own.
   const bool copies = wide >= 64 && (!column_major || thin == wide);
   if (copies && shape.depth <= 128 && terms <= 2e6) return Strategy::tiled;
-  const bool few_rows = thin <= 16 && shape.depth <= (wide >= 256 ? 2048 : 1024) && (wide >= 16 || terms <= 1 << 16);
+  const bool few_rows = thin <= 16 && shape.depth <= (wide >= 128 ? 4096 : 1024) && (wide >= 16 || terms <= 1 << 16);
   return few_rows || (terms <= 1 << 16 && shape.depth <= 1024) ? Strategy::direct : Strategy::automatic;
 }
 

@@ -17,6 +17,8 @@ int team_for(const SegmentsShape& shape) {
 Strategy preferred_strategy(const Device& device, const SegmentsShape& shape) {
   const Index results = shape.segments * shape.columns;
   if (!device.is_gpu) {
+    if (shape.whole_rows && shape.values * shape.columns <= 2048 && results <= 1200)
+      return Strategy::thread_per_segment;
     // Each thread gets whole columns.
     const bool even =
         !shape.whole_rows && shape.columns >= 4 * nominal_cpu_threads && shape.values >= 64 * shape.segments;
@@ -81,7 +83,7 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
       std::max<Index>(std::min<Index>(length / 16 + 1, 256), shape.segments <= 32 ? 2048 / shape.columns : 16), 1024);
   // One share needs no search and no carries.
   const bool alone = 2 * cpu_items > length || (cached && shape.segments <= 32 && length * tiling.band <= 32768) ||
-                     (bands >= nominal_cpu_threads / 2 - 2 && length <= 65536);
+                     (bands >= nominal_cpu_threads * 3 / 8 && length <= 65536);
   settle(plan.items, gpu     ? std::clamp<Index>(length / (Index{groups} * 1024), 8, 64)
                      : alone ? std::max<Index>(length, 1)
                              : cpu_items);

@@ -9,7 +9,7 @@ namespace {
 /// The count ignores the pool, so that sums keep their order. The more blocks there are already, the longer a split
 /// must be to repay its merge.
 Index choose_cpu_splits(const GramShape& shape, Index width, Index tiles) {
-  if (shape.length * width * width * tiles <= 32768) return 1;
+  if (shape.length * width * std::max<Index>(width, 8) * tiles <= 40000) return 1;
   if (tiles == 1 && shape.length * width * width <= 1 << 24) {
     // One thread merges a narrow result, in a time that grows with the splits.
     const auto most = width <= 32 ? static_cast<Index>(std::sqrt(double(shape.length) / 32)) : shape.length / 22;
@@ -25,7 +25,11 @@ Index choose_cpu_splits(const GramShape& shape, Index width, Index tiles) {
   return std::max(
       {up_to(tiles > 8 ? nominal_cpu_threads * 5 / 4 : nominal_cpu_threads / 2, std::max<Index>(1024 / width, 22)),
        cached, up_to(tiles == 1 ? nominal_cpu_threads : nominal_cpu_threads * 3 / 4, std::max<Index>(4096 / width, 76)),
-       up_to((tiles == 1 ? 1 : 3) * nominal_cpu_threads, std::max<Index>(8192 / width, tiles <= 6 ? 480 : 192)),
+       up_to((tiles == 1    ? 1
+              : tiles <= 21 ? 3
+                            : 5) *
+                 nominal_cpu_threads,
+             std::max<Index>(8192 / width, tiles <= 6 ? 480 : 192)),
        tiles == 1 ? long_ones / nominal_cpu_threads * nominal_cpu_threads : long_ones, Index{1}});
 }
 

@@ -76,7 +76,7 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
   const Index items =
       by_rows ? cpu_share(packs, least_items, most_items) : ceil_div(packs, ceil_div(packs, most_items));
   request.settle_lanes(plan, 1, plan.threads);
-  settle(plan.items, shape.column_major ? items : 1);
+  settle(plan.items, shape.column_major ? items : std::min<Index>(items, 16));
   const Index row_tiles = ceil_div(packs, plan.items);
   if (by_rows && row_tiles >= nominal_cpu_threads / 4 && elements <= 32 * cpu_tile_elements) return 1;
   return std::min(
@@ -158,9 +158,9 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
   } else {
     request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
     const Index elements = shape.lines * shape.length;
-    const Index least = (shape.reduces ? 4 : 1) * cpu_least_elements;
+    const Index least = (shape.reduces ? 8 : 1) * cpu_least_elements;
     const Index share =
-        cpu_share(elements, elements <= (shape.reduces ? 4 : 2) * least ? elements : least, cpu_tile_elements);
+        cpu_share(elements, elements <= (shape.reduces ? 3 : 2) * least ? elements : least, cpu_tile_elements);
     const Index pieces = ceil_div(packs, ceil_div(shape.transposing ? 64 : share, shape.pack));
     settle(plan.items, ceil_div(packs, pieces));
     const Index lines = share / (Index{plan.items} * shape.pack);
@@ -185,7 +185,10 @@ Plan plan_rows(const Request& request, const RowsShape& shape) {
   // Too few interleaved rows to fill a CPU's vector are better read one by one.
   // On a GPU, a small matrix is in the cache anyway, and along needs one launch.
   const bool small = request.device.is_gpu && shape.columns >= 32 && shape.rows * shape.columns <= 1 << 19;
-  const bool across = shape.column_major && !small && (request.device.is_gpu || shape.rows_per_pack > 1);
+  // Summing a vector's lanes costs a CPU more than gathering a few doubles from each of several rows.
+  const bool gathers =
+      !request.device.is_gpu && shape.element_bytes == sizeof(double) && shape.columns <= 24 && shape.rows >= 1024;
+  const bool across = (shape.column_major || gathers) && !small && (request.device.is_gpu || shape.rows_per_pack > 1);
   const Strategy preferred = shape.narrow ? Strategy::narrow : across ? Strategy::across : Strategy::along;
   Plan plan = request.start(preferred, {Strategy::along, Strategy::across, preferred}, max_rows_threads);
   if (plan.strategy == Strategy::along) plan_along(request, shape, plan);

@@ -8,6 +8,25 @@ namespace {
 
 double terms_of(const PairsShape& shape) { return double(shape.rows) * double(shape.columns) * double(shape.depth); }
 
+/// The inner dimension is cut where the result has few tiles, or where tiles small enough to fill the machine would
+/// each stream long operands from memory.
+Index choose_cpu_splits(const PairsShape& shape) {
+  const Index entries = shape.rows * shape.columns;
+  const Index useful = std::max(nominal_cpu_threads / ceil_div(entries, 2048), (Index{1} << 20) / entries);
+  return std::clamp<Index>(shape.depth / 1024, 1, std::clamp<Index>(useful, 1, nominal_cpu_threads));
+}
+
+Index wanted_cpu_tiles(const Device& device, const PairsShape& shape) {
+  // What a result costs beside its terms: storing, folding or ranking it.
+  const Index extra_terms = shape.searches ? 256 : shape.reduces ? 64 : 16;
+  const double work = terms_of({shape.rows, shape.columns, shape.depth + extra_terms});
+  if (work <= (shape.reduces ? 6e4 : 2.4e5)) return 1;
+  if (shape.reduces) return 4 * nominal_cpu_threads;
+  // Up to one tile a thread, there is no dealing to pay for.
+  const Index threads = device.multiprocessors;
+  return ceil_div(work <= 4e6 ? threads * 3 / 4 : (work <= 1e8 ? 4 : 10) * threads, choose_cpu_splits(shape));
+}
+
 /// Shrinks the CPU's tile until every thread has several. A stored entry does not depend on the tile it lies in.
 void choose_cpu_tile(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan) {
   // Shallow tiles are bound by their stores, which like long lines.
@@ -19,21 +38,12 @@ void choose_cpu_tile(const Request& request, const PairsShape& shape, const Tile
   // A base sorted from far to near is harmless only where there are many tiles to shuffle.
   if (shape.searches)
     columns = std::min(columns, round_up(std::max<Index>(shape.columns / 256, 1), std::max(tile.micro_columns, 32)));
-  // Storing a result costs about 16 terms, and folding or ranking one more. Up to one tile a thread, there is no
-  // dealing to pay for.
-  const double work = terms_of({shape.rows, shape.columns,
-                                shape.depth + (shape.searches  ? 256
-                                               : shape.reduces ? 64
-                                                               : 16)});
-  const Index threads = shape.reduces ? nominal_cpu_threads : Index{request.device.multiprocessors};
-  const Index wanted = work <= (shape.depth <= 16 ? 1.1e5 : 6e4) ? 1
-                       : shape.reduces                           ? 4 * threads
-                       : work <= 4e6                             ? threads * 3 / 4
-                                                                 : (work <= 1e8 ? 4 : 10) * threads;
+  const Index wanted = wanted_cpu_tiles(request.device, shape);
   const auto tiles = [&] { return ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns); };
   const auto halve = [](Index& size, int micro) { size = round_up(size / 2, micro); };
   // Each group of columns starts a row's fold afresh, which a short row does not repay.
-  const bool whole_rows = shape.reduces && shape.columns <= (shape.searches ? 16384 : 4096);
+  const bool whole_rows =
+      shape.reduces && shape.columns <= (shape.searches ? 16384 : 4096) && shape.columns * shape.depth <= 1 << 20;
   while (whole_rows && ceil_div(shape.rows, rows) < std::min(wanted, 3 * nominal_cpu_threads) && rows > tile.micro_rows)
     halve(rows, tile.micro_rows);
   while (tiles() < (whole_rows ? std::min(wanted, nominal_cpu_threads / 2) : wanted) &&
@@ -65,8 +75,7 @@ void settle_blocks(const Device& device, const TileShape& tile, Index units, Pla
 /// With too few tiles to fill the machine, blocks share the inner dimension.
 Index choose_splits(const Device& device, const PairsShape& shape, const TileShape& tile, const PairsTiling& tiling) {
   const Index tiles = tiling.row_tiles * tiling.column_tiles;
-  if (!device.is_gpu)
-    return std::min(nominal_cpu_threads / ceil_div(shape.rows * shape.columns, 2048), shape.depth / 1024);
+  if (!device.is_gpu) return choose_cpu_splits(shape);
   if (shape.depth < 32) return 1;
   // A multiprocessor's second block adds little speed, so it has to fill a gap or be worth its merge.
   const auto cost = [&](Index blocks) {
@@ -92,8 +101,8 @@ void deal_tiles(const Device& device, const TileShape& tile, Index splits, Pairs
 /// above all in a search.
 Index choose_groups(const Device& device, const PairsShape& shape, const TileShape& tile, const PairsTiling& tiling) {
   if (!device.is_gpu) {
-    const Index plenty =
-        std::min(8 * nominal_cpu_threads / tiling.row_tiles, tiling.column_tiles / (shape.searches ? 16 : 1));
+    const Index plenty = std::min(8 * nominal_cpu_threads / tiling.row_tiles,
+                                  tiling.column_tiles / (shape.searches && shape.depth < 512 ? 16 : 1));
     const Index worth_it = shape.searches ? shape.columns * (shape.depth + 16) / 8192 : shape.most_groups;
     const Index least = std::min(ceil_div(nominal_cpu_threads / 2, tiling.row_tiles), worth_it);
     // A second group costs more than leaving a few threads idle.
@@ -153,9 +162,9 @@ Strategy small_cpu_strategy(const PairsShape& shape, bool column_major) {
   const Index thin = std::min(shape.rows, shape.columns);
   const Index wide = std::max(shape.rows, shape.columns);
   const double terms = terms_of(shape);
-  const bool whole_vectors = thin % 8 == 0 && wide % 8 == 0;
-  if ((whole_vectors || (column_major && shape.depth > 128)) && shape.depth <= 512 && terms <= 2e7 &&
-      thin * wide <= 1 << 19)
+  const bool whole_vectors = thin % 8 == 0 && wide % 8 == 0 && thin != wide && shape.depth >= 16;
+  if ((whole_vectors || (column_major && shape.depth > 128)) && shape.depth <= (thin <= 64 ? 2048 : 512) &&
+      terms <= 2e7 && thin * wide <= 1 << 19)
     return Strategy::direct;
   // Otherwise the direct strategy first copies the thin operand, in launches of its own.
   const bool copies = wide >= 64 && (!column_major || thin == wide);
@@ -254,7 +263,7 @@ LineTiling plan_direct(const Request& request, const PairsShape& shape, int vect
   plan.items = direct_rows * vector_width;
   const LineTiling tiling = line_tiling(plan, shape.rows, shape.columns);
   plan.splits = 1;
-  const bool trifling = !gpu && terms_of({shape.rows, shape.columns, shape.depth + 4}) <= 2e4;
+  const bool trifling = !gpu && terms_of({shape.rows, shape.columns, shape.depth + 4}) <= 9e4;
   const bool brief = !gpu && terms_of(shape) <= 4e6;
   settle(
       plan.blocks,

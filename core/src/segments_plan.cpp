@@ -17,7 +17,7 @@ int team_for(const SegmentsShape& shape) {
 Strategy preferred_strategy(const Device& device, const SegmentsShape& shape) {
   const Index results = shape.segments * shape.columns;
   if (!device.is_gpu) {
-    if (shape.whole_rows && shape.values * shape.columns <= 2048 && results <= 1200)
+    if ((shape.whole_rows && shape.values * shape.columns <= 2048 && results <= 4096) || shape.values <= 8)
       return Strategy::thread_per_segment;
     // Each thread gets whole columns.
     const bool even =
@@ -80,9 +80,10 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
   const Index bands = ceil_div(shape.columns, tiling.band);
   const Index cpu_items = cpu_share(
       length * bands,
-      std::max<Index>(std::min<Index>(length / 16 + 1, 256), shape.segments <= 32 ? 2048 / shape.columns : 16), 1024);
+      std::max<Index>(std::min<Index>(length * bands / 16 + 1, 1024), shape.segments <= 32 ? 2048 / shape.columns : 16),
+      1024);
   // One share needs no search and no carries.
-  const bool alone = 2 * cpu_items > length || (cached && shape.segments <= 32 && length * tiling.band <= 32768) ||
+  const bool alone = 2 * cpu_items > length || (cached && shape.segments <= 48 && length * tiling.band <= 32768) ||
                      (bands >= nominal_cpu_threads * 3 / 8 && length <= 65536);
   settle(plan.items, gpu     ? std::clamp<Index>(length / (Index{groups} * 1024), 8, 64)
                      : alone ? std::max<Index>(length, 1)

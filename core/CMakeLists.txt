@@ -9,6 +9,7 @@ add_library(gridstride_core OBJECT
   src/neighbour_arguments.cpp
   src/neighbours_plan.cpp
   src/pairs_plan.cpp
+  src/pairs_strategy.cpp
   src/plan.cpp
   src/plan_chooser.cpp
   src/plan_key.cpp

@@ -119,7 +119,7 @@ function(gridstride_add_compile_error_test name message)
 endfunction()
 
 gridstride_add_compile_error_test(malformed_metric "a metric or semiring needs")
-gridstride_add_compile_error_test(finite_math "this call compiles a kernel that needs infinity" -ffinite-math-only)
+gridstride_add_compile_error_test(finite_math "this call compiles a kernel that needs infinity" -ffinite-math-only -w)
 
 add_subdirectory(docs)
 add_subdirectory(fuzz)

@@ -4,14 +4,25 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
+#include <utility>
 
 #include "peers/openblas.hpp"
 
 namespace gridstride::program {
 namespace {
+
+#ifdef KMP_VERSION_MAJOR
+// Libraries built with GCC bring its runtime too. That would heed the standard variable first, and leave LLVM's one
+// core.
+constexpr std::pair binding{"KMP_AFFINITY", "scatter"};
+#else
+constexpr std::pair binding{"OMP_PROC_BIND", "spread"};
+#endif
 
 std::string value_of(const std::string& variable) {
   const char* value = std::getenv(variable.c_str());
@@ -37,8 +48,9 @@ void widen_to_all_places() {
 
 void restart_if_unfit_for_timing(char** argv) {
   auto wanted = openblas_environment();
-  if (value_of("OMP_PROC_BIND").empty() && value_of("OMP_PLACES").empty() && value_of("GOMP_CPU_AFFINITY").empty()) {
-    wanted["OMP_PROC_BIND"] = "spread";
+  const auto is_unset = [](const char* variable) { return value_of(variable).empty(); };
+  if (std::ranges::all_of(std::array{"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", binding.first}, is_unset)) {
+    wanted.insert(binding);
   }
   std::erase_if(wanted, [](const auto& variable) { return value_of(variable.first) == variable.second; });
   if (wanted.empty()) return;

@@ -21,21 +21,6 @@ void refuse_option(bool given, const std::string& option, const std::string& rea
   if (given) throw UsageError(option + " " + reason);
 }
 
-std::vector<Backend> select_backends(const Problem& problem, const std::vector<std::string>& suitable,
-                                     const CompareArguments& arguments) {
-  std::vector<Backend> backends;
-  for (const Backend& backend : all_backends()) {
-    if (backend.variant == Variant::vendor && !problem.operation->has_vendor_variant(problem)) continue;
-    if (!suitable.empty() && !contains(suitable, backend.name)) continue;
-    const bool by_default =
-        backend.one_thread ? arguments.plans.empty() && problem.operation->flops(problem) <= most_flops_for_one_thread
-                           : backend.variant != Variant::automatic;
-    if (arguments.backends.empty() ? by_default : contains(arguments.backends, backend.name))
-      backends.push_back(backend);
-  }
-  return backends;
-}
-
 // Such as reduce/f32/1000x37/axis=0: options show where they are not the default.
 std::string case_name(const Problem& problem, const std::string& data) {
   std::string name = problem.operation->name + "/" + name_of(problem.dtype) + "/" + data;
@@ -120,6 +105,21 @@ std::vector<Case> candidate_cases(const CompareArguments& arguments) {
 }
 
 }  // namespace
+
+std::vector<Backend> select_backends(const Problem& problem, const std::vector<std::string>& suitable,
+                                     const CompareArguments& arguments) {
+  std::vector<Backend> backends;
+  for (const Backend& backend : all_backends()) {
+    if (backend.variant == Variant::vendor && !problem.operation->has_vendor_variant(problem)) continue;
+    if (!suitable.empty() && !contains(suitable, backend.name)) continue;
+    const bool by_default =
+        backend.one_thread ? arguments.plans.empty() && problem.operation->flops(problem) <= most_flops_for_one_thread
+                           : backend.variant != Variant::automatic;
+    if (arguments.backends.empty() ? by_default : contains(arguments.backends, backend.name))
+      backends.push_back(backend);
+  }
+  return backends;
+}
 
 std::vector<Case> select_cases(const CompareArguments& arguments) {
   for (const std::string& name : arguments.backends) find_backend(name);

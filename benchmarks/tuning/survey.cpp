@@ -7,6 +7,7 @@
 #include <limits>
 #include <map>
 
+#include "cli/cases.hpp"
 #include "cli/parse.hpp"
 #include "cli/report.hpp"
 #include "tuning/shapes.hpp"
@@ -93,20 +94,18 @@ std::vector<Case> survey_cases(CompareArguments arguments) {
   const Index bytes =
       arguments.size.empty() ? usual_bytes : parse_count(arguments.size, "--size", std::numeric_limits<Index>::max());
   if (bytes < Index(tiny_bytes)) throw UsageError("--size must be at least 10000 bytes for a survey");
+  if (arguments.backends.empty()) {
+    for (const Backend& backend : all_backends()) {
+      if (backend.variant != Variant::vendor && !backend.one_thread) arguments.backends.push_back(backend.name);
+    }
+  }
   std::vector<Case> cases = random_cases(arguments, {double(bytes), most_flops, true});
   std::map<std::string, int> draws;
   for (Case& item : cases) {
     // Saved results are found by their case's name.
     if (const int draw = ++draws[item.name]; draw > 1) item.name += "/draw=" + std::to_string(draw);
     item.surveyed = true;
-    item.backends.clear();
-    for (const Backend& backend : all_backends()) {
-      const bool vendor = backend.variant == Variant::vendor;
-      const bool wanted = arguments.backends.empty() ? !vendor && !backend.one_thread
-                                                     : std::ranges::count(arguments.backends, backend.name) > 0;
-      if (wanted && (!vendor || item.problem.operation->has_vendor_variant(item.problem)))
-        item.backends.push_back(backend);
-    }
+    item.backends = select_backends(item.problem, {}, arguments);
   }
   return cases;
 }

@@ -19,8 +19,8 @@ endif()
 
 # Compiles the built-in operations for one execution space.
 function(gridstride_precompile name space)
-  set(sources axis context distances gemm gram labels moments neighbours pair_reduce paths row_angles row_distance
-    segments semiring_rows semirings stream weighted_distances weighted_rows)
+  set(sources axis context distances gemm gram groups labels moments neighbours pair_reduce paths row_angles
+    row_distance segments semiring_rows semirings stream weighted_distances weighted_rows)
   list(TRANSFORM sources REPLACE "(.+)" "common/src/\\1.cpp")
   add_library(${name} OBJECT ${sources})
   target_compile_definitions(${name} PRIVATE GRIDSTRIDE_SPACE=${space})

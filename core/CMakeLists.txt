@@ -1,6 +1,7 @@
 # Checks and planning: plain C++, with no Kokkos.
 add_library(gridstride_core OBJECT
   src/arguments.cpp
+  src/bins_plan.cpp
   src/block_dealer.cpp
   src/call_plans.cpp
   src/gram_plan.cpp
@@ -8,6 +9,8 @@ add_library(gridstride_core OBJECT
   src/lines_plan.cpp
   src/neighbour_arguments.cpp
   src/neighbours_plan.cpp
+  src/pairs_cpu_costs.cpp
+  src/pairs_gpu_costs.cpp
   src/pairs_plan.cpp
   src/pairs_strategy.cpp
   src/plan.cpp

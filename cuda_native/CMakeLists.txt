@@ -8,6 +8,7 @@ endif()
 add_library(gridstride_native OBJECT
   src/architecture.cu
   src/axis.cu
+  src/bins.cu
   src/distances.cu
   src/gemm.cu
   src/gram.cu

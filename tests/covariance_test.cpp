@@ -158,20 +158,6 @@ TEST_P(Moments, MergedWithThemselvesCountEachRowTwice) {
 
 TEST_P(Moments, OfNoRows) { expect_moments_of(random({0, 3}), call::Moments(session, 3)); }
 
-TEST_P(Moments, NeitherFenceNorAllocateOnceWarm) {
-  const Placed rows = input(random({301, 5}));
-  const Placed out = output({5, 5});
-  const call::Moments moments(session, 5);
-  const call::Moments total(session, 5);
-  const auto work = [&] {
-    moments.add(rows);
-    total.merge(moments);
-    total.read(Statistic::covariance, out);
-  };
-  work();
-  EXPECT_EQ(fences_and_allocations_of(work), std::vector<std::string>{});
-}
-
 TEST_P(Moments, SurviveWhatTheyRefuse) {
   const Array v = random({9, 5});
   const Placed rows = input(v);

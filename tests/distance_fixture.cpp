@@ -22,7 +22,7 @@ bool in_range(const Array& distances, const Measure& measure) {
 
 std::vector<Measure> minkowski_family() {
   using enum Metric;
-  return {sqeuclidean, euclidean, cityblock, chebyshev, {minkowski, 0.5}, {minkowski, 3.2}};
+  return {sqeuclidean, euclidean, cityblock, chebyshev, {minkowski, 0.5}, {minkowski, 3.2}, {minkowski, 7}};
 }
 
 std::vector<Measure> built_in_metrics() {
@@ -113,7 +113,7 @@ void DistanceTest::check_reduced(const PointSets& sets, Reducer reducer, const L
       expected.push_back(reference::reduce_distances(type, distances, reducer));
     }
     const Placed a = input(sets.part(0, rows), layouts[0]);
-    for (const Plan& plan : plans) {
+    for (const Plan& plan : tiled_and_fused(plans)) {
       const Placed out(session, Placed::Role::output, reducer.kind == Reducer::Kind::count_within ? Type::i64 : type,
                        {rows}, layouts[2]);
       call::pairwise_reduce(session, a, b, out, sets.measure, reducer, plan);
@@ -126,10 +126,12 @@ void DistanceTest::check_reduced(const PointSets& sets, Reducer reducer, const L
 
 void DistanceTest::check_distances(const PointSets& sets, const Layouts& layouts) const {
   check_rows(sets, layouts);
-  check_two_sets(sets, layouts, {.strategy = Strategy::tiled});
+  for (const Plan& plan : tiled_and_fused({{}})) {
+    check_two_sets(sets, layouts, plan);
+    check_one_set(sets, layouts, plan);
+  }
   const bool is_thin = std::min(sets.split, sets.count() - sets.split) <= 7;
   if (is_thin) check_two_sets(sets, layouts, {.strategy = Strategy::rows});
-  check_one_set(sets, layouts);
 }
 
 }  // namespace suite

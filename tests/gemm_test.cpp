@@ -19,8 +19,11 @@ class Gemm : public BackendTest {
   // The library's choice, then each strategy that suits. A vendor's library has no strategies to choose from.
   std::vector<Plan> strategies(Sizes sizes) const {
     if (is_vendor()) return default_plan;
-    std::vector<Plan> plans{
-        {}, {.strategy = Strategy::tiled}, {.strategy = Strategy::direct}, {.strategy = Strategy::split}};
+    std::vector<Plan> plans{{},
+                            {.strategy = Strategy::tiled},
+                            {.strategy = Strategy::fused},
+                            {.strategy = Strategy::direct},
+                            {.strategy = Strategy::split}};
     if (std::min(sizes.m, sizes.n) <= 5) plans.push_back({.strategy = Strategy::rows});
     return plans;
   }
@@ -180,7 +183,7 @@ using GemmPlans = Gemm;
 
 TEST_P(GemmPlans, CallerSetBlocksAndSplits) {
   std::vector<Plan> plans;
-  for (const Strategy strategy : {Strategy::tiled, Strategy::direct, Strategy::split}) {
+  for (const Strategy strategy : {Strategy::tiled, Strategy::fused, Strategy::direct, Strategy::split}) {
     plans.insert(plans.end(), {{.strategy = strategy, .blocks = 1, .splits = 1},
                                {.strategy = strategy, .blocks = 3, .splits = 2},
                                {.strategy = strategy, .blocks = 67, .splits = 7}});

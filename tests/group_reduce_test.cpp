@@ -39,8 +39,11 @@ class GroupReduce : public Ragged {
 
   void check_sums(const Integers& labels, Index groups) {
     const auto rows = static_cast<Index>(labels.size());
-    check(random({rows}), labels, groups, {Reduction::sum}, {all_row_major}, ragged_plans());
-    check(random({rows, 4}), labels, groups, {Reduction::sum}, both_orders, ragged_plans());
+    std::vector<Plan> plans = ragged_plans();
+    plans.push_back({.strategy = Strategy::binned, .threads = session.backend().is_gpu ? 32 : 0, .splits = 1});
+    plans.push_back({.strategy = Strategy::binned, .blocks = 3, .splits = 40});
+    check(random({rows}), labels, groups, {Reduction::sum}, {all_row_major}, plans);
+    check(random({rows, 4}), labels, groups, {Reduction::sum}, both_orders, plans);
   }
 };
 
@@ -53,12 +56,32 @@ TEST_P(GroupReduce, EveryReduction) {
   // The first and last groups are empty.
   const Integers labels = random_labels(301, 1, 9);
   for (const Shape& shape : {Shape{301}, {301, 37}}) {
-    check(random(shape), labels, 11, ragged_reductions, {all_row_major}, {{}, {.items = 2}}, Type::i32);
+    check(random(shape), labels, 11, ragged_reductions, {all_row_major},
+          {{}, {.items = 2}, {.strategy = Strategy::binned, .splits = 4}}, Type::i32);
   }
 }
 
 TEST_P(GroupReduce, EveryLayout) {
-  check(random({131, 12}), random_labels(131, 0, 4), 5, {Reduction::mean}, layout_mixes(), default_plan, Type::i32);
+  check(random({131, 12}), random_labels(131, 0, 4), 5, {Reduction::mean}, layout_mixes(),
+        {{.strategy = Strategy::binned}, {.strategy = Strategy::balanced}}, Type::i32);
+}
+
+TEST_P(GroupReduce, RunsOfOneLabelOfEveryLength) {
+  Integers labels;
+  for (Index run = 1; run <= 70; ++run) labels.insert(labels.end(), run, run % 5);
+  check_sums(labels, 5);
+}
+
+TEST_P(GroupReduce, BinsThatDoNotFitAreRefusedButTheDefaultSorts) {
+  constexpr Index groups = 1'000'003;
+  const Placed values = input(constant({9}, 1));
+  const Placed labels = input(integer_array(Integers(9, groups - 1)));
+  const Placed out = output({groups});
+  const auto sum = [&](const Plan& plan) { call::group_reduce(session, values, labels, out, Reduction::sum, plan); };
+  EXPECT_TRUE(refuses([&] { sum({.strategy = Strategy::binned}); }, {"group_reduce", "1000003", "scratch"}));
+  EXPECT_TRUE(out.unchanged());
+  sum({});
+  EXPECT_EQ(out.read().values.back(), 9);
 }
 
 TEST_P(GroupReduce, RowsWithBadLabelsAreLeftOut) {
@@ -78,7 +101,7 @@ TEST_P(GroupReduce, EmptyInputsAreValid) {
 }
 
 TEST_P(GroupReduce, MeansWithCounts) {
-  for (const Shape& shape : {Shape{1031, 5}, {7, 0}, {0, 5}}) {
+  for (const Shape& shape : {Shape{1031, 5}, {7, 0}, {0, 5}, {50'021, 0}, {50'021, 2}}) {
     const Array values = random(shape);
     const Integers labels = random_labels(shape[0], -1, 5);
     const Members members = members_of(labels, 7);

@@ -49,7 +49,7 @@ class HardDistance : public NeighbourTest {
     check_shortcuts(crowd);
     const PointSets spread = planted(from, to, measure, 5, 2, 1025);
     check_distances(spread);
-    check_two_sets(spread, all_column_major, {.strategy = Strategy::tiled, .splits = 3});
+    for (const Plan& plan : tiled_and_fused({{.splits = 3}})) check_two_sets(spread, all_column_major, plan);
     check_rows(spread, all_row_major, {.strategy = Strategy::along, .splits = 3});
   }
 
@@ -149,7 +149,8 @@ TEST_P(HardDistance, ExtremePowers) {
   check({0, 0, 0}, {2, -7, 3}, {Metric::minkowski, endless}, 7);
   check({0, 0}, {300, 300}, {Metric::minkowski, 20}, 310.579477L);
   check({0, 0}, {0x1p-10L, 0x1p-10L}, {Metric::minkowski, 20}, 0.0010110009L);
-  for (const double p : {0.1, 1.0, 1.01, 2.0, 1000.0, 1e300}) check({0, 0, 0}, {2, -7, 3}, {Metric::minkowski, p});
+  for (const double p : {0.1, 1.0, 1.01, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 1000.0, 1e300})
+    check({0, 0, 0}, {2, -7, 3}, {Metric::minkowski, p});
 }
 
 TEST_P(HardDistance, NanPropagatesFromEveryPlace) {
@@ -184,7 +185,8 @@ TEST_P(HardDistance, OneLargeTermDoesNotSwallowAThousandSmallOnes) {
   for (const Real small : {0x1.fp-25L, 0x1.fp-13L}) {
     const Array points = tabulated(type, {2, 1024}, [&](Index i) { return i == 0 ? 1 : i < 1024 ? small : 0; });
     for (const Measure& measure : minkowski_family())
-      check_two_sets({points, 1, measure}, all_row_major, {.strategy = Strategy::tiled, .splits = 1});
+      for (const Plan& plan : tiled_and_fused({{.splits = 1}}))
+        check_two_sets({points, 1, measure}, all_row_major, plan);
   }
 }
 

@@ -41,7 +41,8 @@ TEST_P(Large, WritesEveryEntryOfMoreThan65535Tiles) {
   call::row_distance(session, column, input(constant({1}, 0)), distances, Metric::euclidean);
   EXPECT_TRUE(matches(distances.read(), expected));
 
-  for (const Plan& plan : {Plan{}, {.strategy = Strategy::tiled}, {.strategy = Strategy::direct}}) {
+  for (const Plan& plan :
+       {Plan{}, {.strategy = Strategy::tiled}, {.strategy = Strategy::fused}, {.strategy = Strategy::direct}}) {
     SCOPED_TRACE(to_string(plan));
     const Placed tall = output({n, 1});
     call::gemm(session, column, one, tall, {}, plan);
@@ -58,7 +59,7 @@ TEST_P(Large, DistancesAndMinPlusOverMoreThan65535Tiles) {
   const Expected expected = exactly(positions.values);
   const Placed points = input(positions);
   const Placed origin = input(constant({1, 1}, 0));
-  for (const Plan& plan : {Plan{}, {.strategy = Strategy::tiled}}) {
+  for (const Plan& plan : tiled_and_fused({{}})) {
     SCOPED_TRACE(to_string(plan));
     const Placed tall = output({n, 1});
     call::pairwise_distance(session, points, origin.operand(), tall, Metric::euclidean, plan);
@@ -96,7 +97,7 @@ TEST_P(Large, OutputsThatOutgrowTheCache) {
   // Rows (i, 1) times columns (side, j).
   const Placed a = input(tabulated(type, {side, 2}, [](Index i) { return i % 2 == 0 ? i / 2 : 1; }));
   const Placed b = input(tabulated(type, {2, side}, [&](Index i) { return i < side ? side : i - side; }));
-  for (const Strategy strategy : {Strategy::tiled, Strategy::direct}) {
+  for (const Strategy strategy : {Strategy::tiled, Strategy::fused, Strategy::direct}) {
     const Placed c = output({side, side});
     call::gemm(session, a, b, c, {}, {.strategy = strategy});
     EXPECT_TRUE(matches(c.read(), {expected.begin(), expected.begin() + side * side})) << to_string(strategy);

@@ -99,8 +99,11 @@ testing::AssertionResult are_the_same(const Neighbours& actual, const Neighbours
 }
 
 std::vector<Plan> NeighbourTest::strategies(const Measure& measure) {
-  std::vector<Plan> plans{
-      {}, {.strategy = Strategy::tiled}, {.strategy = Strategy::rows}, {.strategy = Strategy::stored}};
+  std::vector<Plan> plans{{},
+                          {.strategy = Strategy::tiled},
+                          {.strategy = Strategy::fused},
+                          {.strategy = Strategy::rows},
+                          {.strategy = Strategy::stored}};
   if (std::ranges::count(inner_product_metrics, measure.metric) > 0) plans.push_back({.strategy = Strategy::filtered});
   return plans;
 }

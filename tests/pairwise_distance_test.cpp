@@ -73,7 +73,8 @@ TEST_P(PairwiseDistance, EveryLayout) {
 }
 
 TEST_P(PairwiseDistance, CallerSetBlocksAndSplits) {
-  const std::vector<Plan> plans{{.blocks = 1, .splits = 1}, {.blocks = 3, .splits = 2}, {.blocks = 67, .splits = 7}};
+  const auto plans =
+      tiled_and_fused({{.blocks = 1, .splits = 1}, {.blocks = 3, .splits = 2}, {.blocks = 67, .splits = 7}});
   std::vector<Measure> measures = built_in_metrics();
   measures.push_back(weighted(Metric::euclidean, weights(1000)));
   std::vector<PointSets> all{{points(270, 21), 135, Metric::euclidean}};
@@ -83,6 +84,16 @@ TEST_P(PairwiseDistance, CallerSetBlocksAndSplits) {
     for (const Plan& plan : plans) {
       check_two_sets(sets, all_row_major, plan);
       check_one_set(sets, all_row_major, plan);
+    }
+  }
+}
+
+TEST_P(PairwiseDistance, FusedTilesOfEveryShape) {
+  const PointSets sets{points(171, 301), 39, Metric::correlation};
+  for (const int rows : {4, 8, 16, 32, 64, 128}) {
+    for (int columns = 8; columns <= std::min(128, 2048 / rows); columns *= 4) {
+      const Plan plan{.strategy = Strategy::fused, .splits = 1, .tile_rows = rows, .tile_columns = columns};
+      check_two_sets(sets, columns == 32 ? all_column_major : all_row_major, plan);
     }
   }
 }

@@ -36,6 +36,8 @@ TEST_P(PairwiseReduce, CallerSetBlocksAndSplits) {
       {}, {.blocks = 1, .splits = 1}, {.blocks = 3, .splits = 2}, {.blocks = 67, .splits = 7}};
   check({random({270, 3}), 133, Metric::euclidean}, all_row_major, plans);
   check({random({21, 700}), 9, Metric::cityblock}, all_column_major, plans);
+  // So few pairs of so many columns that blocks share each.
+  check({random({12, 20'011}), 5, Metric::chebyshev});
 }
 
 TEST_P(PairwiseReduce, EmptyInputsAreValid) {

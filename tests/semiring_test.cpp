@@ -19,6 +19,8 @@ class SemiringGemm : public BackendTest {
     std::vector<Plan> plans{{},
                             {.strategy = Strategy::tiled, .splits = 1},
                             {.strategy = Strategy::tiled, .blocks = 3, .splits = 2},
+                            {.strategy = Strategy::fused, .splits = 1},
+                            {.strategy = Strategy::fused, .blocks = 3, .splits = 2},
                             {.strategy = Strategy::direct}};
     if (std::min(a.shape[0], b.shape[1]) <= 5) plans.push_back({.strategy = Strategy::rows});
     return plans;

@@ -62,7 +62,8 @@ TEST_P(ShortestPaths, SizesAroundTheBlocks) {
 TEST_P(ShortestPaths, EveryLayout) { check(graph(67, 3, 1, 99), layout_mixes()); }
 
 TEST_P(ShortestPaths, CallerSetBlocks) {
-  for (const Index blocks : {1, 67}) check(graph(140, 3, 1, 99), both_orders, {.blocks = blocks, .splits = 3});
+  for (const Plan& plan : tiled_and_fused({{.blocks = 1, .splits = 3}, {.blocks = 67}}))
+    check(graph(140, 3, 1, 99), both_orders, plan);
 }
 
 TEST_P(ShortestPaths, OnePathThroughEveryVertex) {
@@ -151,6 +152,16 @@ TEST_P(ShortestPaths, RefusesWeightsThatAreNotSquareAndPredecessorsOfAnotherShap
 }
 
 TEST_P(ShortestPaths, BigGraphs) { check(tilted(graph(700, 3, 1, 99))); }
+
+TEST_P(ShortestPaths, ABigRingThatNeedsBlocksOfBlocks) {
+  // Vertex v is the (7 v mod n)-th on the ring, so paths hop between blocks.
+  constexpr Index n = 1103;
+  const auto steps = [](Index entry) { return (entry % n - entry / n + n) * 7 % n; };
+  const Array weights = tabulated(type, {n, n}, [&](Index entry) { return steps(entry) == 1 ? 1 : infinity; });
+  const Placed distances = output({n, n});
+  call::shortest_paths(session, input(weights), distances);
+  EXPECT_TRUE(matches(distances.read(), exactly(tabulated(type, {n, n}, steps).values)));
+}
 
 RUN_SUITE_ON(ShortestPaths, targets(floating_types));
 

@@ -100,6 +100,11 @@ std::string describe(const Argument& argument) {
   return std::string(argument.name) + " is " + shape_text(std::span(argument.extent).first(argument.rank));
 }
 
+void require_at_least(const char* call, const char* name, Index value, Index least) {
+  if (value >= least) return;
+  throw Error(call, name + (" is " + std::to_string(value)) + " but must be at least " + std::to_string(least));
+}
+
 void require_shape(const char* call, const Argument& argument, std::initializer_list<Index> extents,
                    std::initializer_list<Argument> because) {
   if (std::ranges::equal(std::span(argument.extent).first(argument.rank), extents)) return;

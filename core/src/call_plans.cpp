@@ -25,21 +25,24 @@ std::vector<Strategy> strategies_for(const Signature& problem) {
   if (problem.kind == Kind::rows) return {Strategy::along, Strategy::across, Strategy::narrow};
   if (problem.kind == Kind::pairs) {
     add(Strategy::tiled);
+    add(Strategy::fused);
     add(Strategy::tensor);
     add(Strategy::direct);
     add(Strategy::rows, std::min(extents[0], extents[1]) <= 32);
     add(Strategy::split, std::min(extents[0], extents[1]) <= 1024 && extents[2] >= 32);
   } else if (problem.kind == Kind::segments) {
     const Index mean_length = extents[0] / std::max<Index>(extents[2], 1);
+    add(Strategy::binned);
     add(Strategy::balanced);
     add(Strategy::thread_per_segment, mean_length <= 4096);
     add(Strategy::team_per_segment, mean_length <= 1 << 20);
   } else if (problem.kind == Kind::gram) {
     add(Strategy::automatic);
-    for (const Strategy strategy : {Strategy::split, Strategy::direct, Strategy::tiled})
-      add(strategy, extents[0] <= detail::max_unsplit_length);
+    for (const Strategy strategy : {Strategy::split, Strategy::direct, Strategy::tiled, Strategy::fused})
+      add(strategy, extents[0] <= detail::max_unsplit_length(problem.element_bytes));
   } else {
     add(Strategy::automatic);
+    for (const Strategy strategy : {Strategy::tiled, Strategy::fused}) add(strategy, problem.kind == Kind::paths);
   }
   return list;
 }
@@ -66,8 +69,8 @@ class Variations {
   std::vector<Plan> list() {
     if (ran_.variant == Variant::vendor) return {};
     const Strategy strategy = ran_.strategy;
-    constexpr std::array pairs{Strategy::tiled,  Strategy::split,    Strategy::direct,
-                               Strategy::tensor, Strategy::filtered, Strategy::stored};
+    constexpr std::array pairs{Strategy::tiled,    Strategy::split,  Strategy::direct, Strategy::tensor,
+                               Strategy::filtered, Strategy::stored, Strategy::fused};
     if (std::ranges::count(pairs, strategy) > 0) {
       vary_pairs();
     } else {
@@ -106,9 +109,9 @@ class Variations {
     } else if (call_.signature.kind != Kind::paths) {
       vary_splits();
     }
-    if (ran_.strategy == Strategy::tiled && !gpu) {
-      scale(&Plan::tile_rows, 4, 8, 1024);
-      scale(&Plan::tile_columns, 4, 16, 1024);
+    if (ran_.strategy == Strategy::fused || (ran_.strategy == Strategy::tiled && !gpu)) {
+      scale(&Plan::tile_rows, 4, gpu ? 4 : 8, gpu ? 128 : 1024);
+      scale(&Plan::tile_columns, 4, gpu ? 8 : 16, gpu ? 128 : 1024);
     }
   }
 
@@ -118,6 +121,10 @@ class Variations {
     const bool one_line = problem.kind == Kind::stream && problem.extents[0] == 1;
     if (gpu) scale(&Plan::threads, 4, 64, problem.kind == Kind::segments ? 256 : call_.device.max_threads);
     if (ran_.strategy == Strategy::thread_per_segment || ran_.strategy == Strategy::team_per_segment) return;
+    if (ran_.strategy == Strategy::binned) {
+      if (gpu) scale(&Plan::lanes, 4, 1, call_.device.warp);
+      return vary_splits();
+    }
     scale(&Plan::items, gpu ? 4 : 8, 1, 1 << 16);
     if (ran_.strategy == Strategy::narrow) return;
     if (gpu && !one_line) scale(&Plan::lanes, 8, 1, ran_.threads);
@@ -135,6 +142,8 @@ class Variations {
     for (const Index each : device.is_gpu ? std::vector<Index>{2, 4, 8, 16, 32, 128} : std::vector<Index>{1, 4}) {
       if (each * device.multiprocessors < tiles) set(&Plan::blocks, each * device.multiprocessors);
     }
+    // The calling thread took all the work.
+    if (!device.is_gpu && ran_.blocks == 1) set(&Plan::blocks, device.multiprocessors);
     if (base_.blocks != 0) set(&Plan::blocks, 0);
   }
 

@@ -1,43 +1,75 @@
 #include <gridstride/plan/gram_plan.hpp>
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 namespace gridstride::detail {
 namespace {
 
-/// The count ignores the pool, so that sums keep their order. The more blocks there are already, the longer a split
-/// must be to repay its merge.
-Index choose_cpu_splits(const GramShape& shape, Index width, Index tiles) {
-  if (shape.length * width * std::max<Index>(width, 8) * tiles <= 40000) return 1;
-  if (tiles == 1 && shape.length * width * width <= 1 << 24) {
-    // One thread merges a narrow result, in a time that grows with the splits.
-    const auto most = width <= 32 ? static_cast<Index>(std::sqrt(double(shape.length) / 32)) : shape.length / 22;
-    return std::clamp<Index>(most, 1, nominal_cpu_threads / 2);
-  }
-  const auto up_to = [&](Index blocks, Index least_length) {
-    return std::min(shape.length / least_length, std::max<Index>(blocks / tiles, 1));
+// A CPU's times are in nanoseconds, on a pool of a nominal size: sums must keep their order on any.
+constexpr double cpu_threads = nominal_cpu_threads / 2.0;
+
+double cpu_tile_ns(const GramShape& shape, const GramKernelShape& kernel, const GramTiling& tiling, Index length) {
+  const auto side = [&](Index columns) {
+    return double(round_up(std::min<Index>(columns, kernel.panel), kernel.fold_width));
   };
-  const Index long_ones = up_to((tiles == 1 ? 6 : 16) * nominal_cpu_threads, std::max<Index>(65536 / width, 700));
-  // Tiles that follow one another find a short split's rows in the cache, which is worth partial results as large as
-  // the operands.
-  const Index cached = std::min({shape.length / 400, Index{16}, shape.length / std::min(shape.rows, shape.columns)});
-  return std::max(
-      {up_to(tiles > 8 ? nominal_cpu_threads * 5 / 4 : nominal_cpu_threads / 2, std::max<Index>(1024 / width, 22)),
-       cached, up_to(tiles == 1 ? nominal_cpu_threads : nominal_cpu_threads * 3 / 4, std::max<Index>(4096 / width, 76)),
-       up_to((tiles == 1    ? 1
-              : tiles <= 21 ? 3
-                            : 5) *
-                 nominal_cpu_threads,
-             std::max<Index>(8192 / width, tiles <= 6 ? 480 : 192)),
-       tiles == 1 ? long_ones / nominal_cpu_threads * nominal_cpu_threads : long_ones, Index{1}});
+  const double rows = side(shape.rows);
+  const double columns = side(shape.columns);
+  const bool triangle = shape.symmetric && tiling.tiles == 1;
+  const double entries = triangle ? rows * (columns + kernel.fold_width) / 2 : rows * columns;
+  // The tiles of a short split find its rows in the cache.
+  const bool cached =
+      double(length) * double(shape.rows + (shape.symmetric ? 0 : shape.columns)) * shape.element_bytes <= 1e6;
+  const double staging = (triangle ? columns : rows + columns) * (0.15 + (cached ? 0 : 0.05 * shape.element_bytes));
+  return 200 + 1.2 * entries +
+         double(ceil_div(length, tiling.fold)) * (0.0045 * entries * shape.element_bytes + staging);
 }
 
-Index choose_splits(const Device& device, const GramShape& shape, const GramKernelShape& kernel,
-                    const GramTiling& tiling) {
+/// For one core to merge the splits.
+double cpu_finish_ns(const GramShape& shape, const GramTiling& tiling, Index splits) {
+  if (splits == 1 && tiling.fold == 1) return 0;
+  const double entries = double(shape.rows) * double(shape.columns);
+  const double lines =
+      double(round_up(shape.rows * tiling.fold, 8) * ceil_div(shape.columns, 8)) / (shape.symmetric ? 1.5 : 1);
+  return entries * 1.5 +
+         double(splits) * (lines * (splits > 1 ? 7 : 1) + (tiling.fold > 1 ? entries * tiling.fold / 2 : 0));
+}
+
+double cpu_solo_ns(const GramShape& shape, const GramKernelShape& kernel, const GramTiling& tiling) {
+  return double(tiling.tiles) * cpu_tile_ns(shape, kernel, tiling, shape.length);
+}
+
+Index choose_cpu_splits(const Request& request, const GramShape& shape, const GramKernelShape& kernel,
+                        const GramTiling& tiling) {
+  if (request.stays_solo(cpu_solo_ns(shape, kernel, tiling))) return 1;
+  const auto ns = [&](Index splits) {
+    const double tile = cpu_tile_ns(shape, kernel, tiling, ceil_div(shape.length, splits));
+    const auto units = double(tiling.tiles * splits);
+    // Tiles on the diagonal and at the edges are cheaper, which dealing turns to account.
+    const double busy = std::min(1.0, double(shape.rows) * double(shape.columns) / (shape.symmetric ? 1.7 : 1) /
+                                          double(tiling.tiles * kernel.panel * kernel.panel));
+    const double waves =
+        units <= cpu_threads ? 1 : std::max(1.0, units * (tiling.tiles > 1 ? busy : 1) / cpu_threads) + 0.3;
+    const double finish = cpu_finish_ns(shape, tiling, splits);
+    return (units > 1 ? cpu_launch_ns : 0) + tile * (waves + 0.25) +
+           std::min(finish, cpu_launch_ns + finish / std::min(cpu_threads, double(shape.rows * shape.columns) / 256));
+  };
+  std::pair best(ns(1), Index{1});
+  const auto consider = [&](Index splits) {
+    // Partial results stay smaller than the operands, or small.
+    const bool fits = splits * std::min(shape.rows, shape.columns) <= std::max<Index>(shape.length, 4096);
+    if (splits > 1 && splits * 16 <= shape.length && fits) best = std::min(best, std::pair(ns(splits), splits));
+  };
+  consider(nominal_cpu_threads / 2 / tiling.tiles);
+  for (Index splits = 2; splits <= 8 * nominal_cpu_threads; splits *= 2) consider(splits);
+  return best.second;
+}
+
+Index choose_gpu_splits(const Device& device, const GramShape& shape, const GramKernelShape& kernel,
+                        const GramTiling& tiling) {
   // A split is long enough that reading it outweighs writing and merging its partial result.
   const Index width = std::min<Index>(std::max(shape.rows, shape.columns), kernel.panel);
-  if (!device.is_gpu) return choose_cpu_splits(shape, width, tiling.tiles);
+
   const Index most = std::max<Index>(ceil_div(shape.length, std::max<Index>(1024 / width, 32)), 1);
   const Index resident = Index{device.multiprocessors} * kernel.blocks_per_multiprocessor;
   if (tiling.tiles == 1) {
@@ -63,15 +95,11 @@ bool tensor_gram_pays(const GramShape& shape) {
   return std::min(shape.rows, shape.columns) > 256 && long_sums && fits;
 }
 
-bool product_beats_split(const Device& device, const GramShape& shape, int element_bytes) {
+bool product_beats_split(const Device& device, const GramShape& shape) {
   // It computes both triangles, and a GPU's doubles without the tensor cores.
-  const bool dear = device.is_gpu && element_bytes == sizeof(double) && shape.rows > 768;
-  const bool one_small_tile = device.is_gpu && shape.rows > 4 && shape.rows <= 16;
-  return shape.length <= (one_small_tile     ? 8
-                          : dear             ? 16
-                          : !device.is_gpu   ? max_unsplit_length
-                          : shape.rows <= 32 ? 32
-                                             : 64);
+  const double bytes = double(shape.length) * double(shape.rows) * double(shape.rows) * shape.element_bytes;
+  if (!device.is_gpu) return shape.length <= 32 || (bytes <= 2e8 && (shape.length <= 128 || shape.rows > 16));
+  return bytes <= 2e8 || shape.length <= (shape.element_bytes == sizeof(double) ? 16 : 64);
 }
 
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan) {
@@ -86,7 +114,9 @@ GramTiling plan_gram(const Request& request, const GramShape& shape, const GramK
   tiling.tiles =
       shape.symmetric ? tiling.row_tiles * (tiling.row_tiles + 1) / 2 : tiling.row_tiles * tiling.column_tiles;
 
-  settle(plan.splits, choose_splits(request.device, shape, kernel, tiling));
+  const bool gpu = request.device.is_gpu;
+  settle(plan.splits, gpu ? choose_gpu_splits(request.device, shape, kernel, tiling)
+                          : choose_cpu_splits(request, shape, kernel, tiling));
   // The widest tiling also serves the half-precision pass, which takes 64 rows at a time.
   const Index aligned_length = kernel.panel > 64 ? 64 : 32;
   tiling.split_length = round_up(std::max<Index>(ceil_div(shape.length, plan.splits), 1), aligned_length);
@@ -96,21 +126,21 @@ GramTiling plan_gram(const Request& request, const GramShape& shape, const GramK
   tiling.partial_pitch = round_up(shape.columns, micro);
   // The extra cache line keeps the same entry of successive splits out of one cache set.
   tiling.partial_size = round_up(shape.rows, micro) * tiling.partial_pitch + 8;
-  const bool gpu = request.device.is_gpu;
   const Index entries = shape.rows * shape.columns;
   const Index lanes = std::clamp<Index>(gram_finish_threads * 4 / power_of_two(tiling.splits), 4, gram_finish_threads);
   const bool patches = tiling.fold == 1 && (!gpu || tiling.splits <= 8 || entries >= 192 * 192);
   tiling.finish_lanes = patches ? 0 : gpu ? static_cast<int>(lanes) : 1;
   const Index units = patches ? ceil_div(shape.rows, gram_patch) * ceil_div(shape.columns, gram_patch)
                               : ceil_div(entries, tiling.finish_lanes);
-  const bool trifling = !gpu && entries * tiling.fold * (tiling.splits + 2) <= (patches ? 16384 : 4096);
+  const bool trifling = !gpu && is_brief(0.8 * cpu_finish_ns(shape, tiling, tiling.splits));
   // A CPU's blocks stride over the patches, so each gets its part of the triangle.
   tiling.finish_blocks = trifling ? 1 : blocks_for(gpu ? units : std::min<Index>(units, 251));
 
   plan.tile_rows = static_cast<int>(std::min<Index>(shape.rows, kernel.panel));
   plan.tile_columns = static_cast<int>(std::min<Index>(shape.columns, kernel.panel));
   plan.items = plan.lanes = 0;
-  settle(plan.blocks, blocks_for(tiling.tiles * tiling.splits));
+  const bool solo = tiling.splits == 1 && request.stays_solo(cpu_solo_ns(shape, kernel, tiling));
+  settle(plan.blocks, solo ? 1 : blocks_for(tiling.tiles * tiling.splits));
   return tiling;
 }
 

@@ -71,7 +71,7 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
                                 cpu_partials / 4);
   const Index most_items = shape.rows_per_lane / shape.rows_per_pack;
   const bool by_rows =
-      shape.columns < 256 || elements <= (shape.rows >= 200 ? 32 : 4) * cpu_tile_elements || shape.rows >= 256 * blocks;
+      shape.columns < 256 || elements <= (shape.rows >= 200 ? 12 : 4) * cpu_tile_elements || shape.rows >= 256 * blocks;
   const Index least_items = ceil_div(cpu_least_elements, std::max<Index>(shape.columns, 1) * shape.rows_per_pack);
   const Index items =
       by_rows ? cpu_share(packs, least_items, most_items) : ceil_div(packs, ceil_div(packs, most_items));
@@ -114,6 +114,22 @@ void plan_across(const Request& request, const RowsShape& shape, Plan& plan) {
   cut_rows(plan, shape.columns, splits, Index{plan.threads} / plan.lanes * gpu_batch);
 }
 
+/// A vector of a CPU's takes its elements one by one if they are not neighbours, or too few to fill it.
+double cpu_rows_ns(const RowsShape& shape, Strategy strategy) {
+  const auto rows = double(shape.rows);
+  const auto columns = double(shape.columns);
+  const double gathered = std::max(3 * shape.step_ns, 0.45);
+  if (strategy == Strategy::narrow) return rows * columns * 1.5 * shape.step_ns;
+  if (strategy == Strategy::across) {
+    const double steps = double(round_up(shape.rows, shape.rows_per_pack)) * columns;
+    return steps * (shape.column_major && shape.rows_per_pack > 1 ? 1.5 * shape.step_ns : gathered) + rows * 0.5 +
+           columns;
+  }
+  const auto rest = double(shape.columns % shape.pack);
+  return rows * ((columns - rest) * (shape.column_major ? gathered : shape.step_ns) +
+                 rest * std::max(shape.step_ns, 0.7) + (shape.columns < shape.pack ? 2 : 10));
+}
+
 void plan_narrow(const Request& request, const RowsShape& shape, Plan& plan) {
   settle(plan.threads, request.device.is_gpu ? gpu_threads : 1);
   settle(plan.items, request.device.is_gpu ? 1 : cpu_share(ceil_div(shape.rows, shape.pack), 16, 256));
@@ -143,7 +159,8 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     const bool wide_block = one_block && plan.lanes == 0 && shape.lines == 1 && packs > 4 * gpu_threads;
     request.settle_lanes(plan, std::min(wide_block ? 2 * gpu_threads : gpu_threads, request.device.max_threads), lanes);
     const bool cached = !shape.reduces && shape.pack > 1 && shape.lines * packs * shape.operands * 16 <= cached_bytes;
-    const bool small = cached || shape.lines * packs < resident_threads(request.device) / (shape.reduces ? 4 : 1);
+    const bool small = cached || shape.step_ns >= 1000 ||
+                       shape.lines * packs < resident_threads(request.device) / (shape.reduces ? 4 : 1);
     const int long_line_items = shape.reduces || shape.pack == 1 ? gpu_batch : 2;
     const int line_items = one_block ? static_cast<int>(ceil_div(packs, plan.threads)) : small ? 1 : long_line_items;
     settle(plan.items, shape.transposing ? ceil_div(8, shape.pack) : shape.lines == 1 ? line_items : gpu_batch);
@@ -158,15 +175,19 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
   } else {
     request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
     const Index elements = shape.lines * shape.length;
-    const Index least = (shape.reduces ? 8 : 1) * cpu_least_elements;
-    const Index share =
-        cpu_share(elements, elements <= (shape.reduces ? 3 : 2) * least ? elements : least, cpu_tile_elements);
+    const bool brief = request.stays_solo(double(elements) * std::max(shape.step_ns, shape.transposing ? 0.8 : 0) +
+                                          12 * double(shape.lines));
+    const Index least =
+        std::min<Index>((shape.reduces ? 4 : 1) * cpu_least_elements, Index(cpu_launch_ns / shape.step_ns));
+    const Index most = std::clamp<Index>(Index(20 * cpu_launch_ns / shape.step_ns), 1, cpu_tile_elements);
+    const Index share = brief ? std::max<Index>(elements, 1) : cpu_share(elements, least, most);
     const Index pieces = ceil_div(packs, ceil_div(shape.transposing ? 64 : share, shape.pack));
     settle(plan.items, ceil_div(packs, pieces));
     const Index lines = share / (Index{plan.items} * shape.pack);
     plan.tile_rows =
         plan.threads / plan.lanes * static_cast<int>(std::clamp<Index>(lines, 1, std::max<Index>(shape.lines, 1)));
     if (shape.reduces) most_blocks = 16 * cpu_partials;
+    if (brief) most_blocks = 1;
   }
   plan.tile_columns = static_cast<int>(std::min(Index{plan.lanes} * plan.items * shape.pack, max_tile_length));
   const LineTiling tiling = line_tiling(plan, shape.lines, shape.length);
@@ -175,22 +196,21 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
   return plan;
 }
 
-Plan plan_step(const Request& request, Index count) {
-  Plan plan = request.plan;
-  if (!request.device.is_gpu && count <= 2 * cpu_least_elements) settle(plan.items, count);
-  return plan_stream({request.call, request.device, plan}, {1, count, 1, false, false});
-}
-
 Plan plan_rows(const Request& request, const RowsShape& shape) {
   // Too few interleaved rows to fill a CPU's vector are better read one by one.
   // On a GPU, a small matrix is in the cache anyway, and along needs one launch.
   const bool small = request.device.is_gpu && shape.columns >= 32 && shape.rows * shape.columns <= 1 << 19;
   // Summing a vector's lanes costs a CPU more than gathering a few doubles from each of several rows.
   const bool gathers =
-      !request.device.is_gpu && shape.element_bytes == sizeof(double) && shape.columns <= 24 && shape.rows >= 1024;
+      !request.device.is_gpu && shape.element_bytes == sizeof(double) && shape.columns <= 24 && shape.rows >= 16;
   const bool across = (shape.column_major || gathers) && !small && (request.device.is_gpu || shape.rows_per_pack > 1);
   const Strategy preferred = shape.narrow ? Strategy::narrow : across ? Strategy::across : Strategy::along;
   Plan plan = request.start(preferred, {Strategy::along, Strategy::across, preferred}, max_rows_threads);
+  if (request.stays_solo(cpu_rows_ns(shape, plan.strategy))) {
+    settle(plan.blocks, 1);
+    settle(plan.splits, 1);
+    settle(plan.items, std::max<Index>(shape.rows, 1));
+  }
   if (plan.strategy == Strategy::along) plan_along(request, shape, plan);
   if (plan.strategy == Strategy::across) plan_across(request, shape, plan);
   if (plan.strategy == Strategy::narrow) plan_narrow(request, shape, plan);
@@ -199,7 +219,7 @@ Plan plan_rows(const Request& request, const RowsShape& shape) {
 }
 
 Plan plan_merge(const Device& device, Index rows, Index splits) {
-  const Index fit = std::max<Index>(2 * cpu_partials / splits, 1);
+  const Index fit = std::max<Index>(4 * cpu_partials / splits, 1);
   Plan plan{.threads = 1, .lanes = 1, .tile_rows = static_cast<int>(rows <= fit ? fit : cpu_share(rows, 8, fit))};
   if (device.is_gpu) {
     plan.threads = gpu_threads;

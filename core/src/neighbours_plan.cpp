@@ -11,7 +11,10 @@ constexpr Index most_stored = Index{1} << 27;
 
 /// The heaps of the tiled search have a thread each, and lie in device memory. That suits many queries and a small k.
 Strategy direct_strategy(const Device& device, const SearchShape& shape) {
-  if (!device.is_gpu || shape.base > most_stored / 64) return Strategy::tiled;
+  if (shape.base > most_stored / 64) return Strategy::tiled;
+  // Only stored distances can be split among a CPU's threads by their columns.
+  if (!device.is_gpu)
+    return shape.queries * shape.base <= 8192 && shape.columns >= 2048 ? Strategy::stored : Strategy::tiled;
   const bool small = shape.queries * shape.base <= most_stored / 4 &&
                      (shape.queries <= 2048 || shape.base >= 512 || shape.columns >= 512);
   return small || shape.k >= 64 ? Strategy::stored : Strategy::tiled;
@@ -28,8 +31,7 @@ Index stored_batch(Index queries, Index base) {
 Strategy search_strategy(const Device& device, const SearchShape& shape, bool filterable, bool tensor) {
   const Strategy direct = direct_strategy(device, shape);
   const bool long_base = shape.base * shape.columns >= Index{1} << 21;
-  const Index few = !device.is_gpu ? 3 : !long_base ? 1 : filterable && tensor ? 2 : 8;
-  if (shape.queries <= few) return Strategy::rows;
+  if (shape.queries <= (long_base ? 2 : 1)) return Strategy::rows;
   if (!filterable || shape.base > std::numeric_limits<int>::max()) return direct;
   // The filter's many small launches and its preparation of both sets must be small beside the direct search.
   const double terms =
@@ -66,22 +68,30 @@ FilterPlan plan_filter(const Device& device, const SearchShape& shape, bool tens
 
 Index most_search_groups(const SearchShape& shape) {
   constexpr Index most_entries = Index{1} << 26;
-  return std::max<Index>(std::min(most_entries / (shape.queries * shape.k), shape.base / (2 * shape.k)), 1);
+  return std::max<Index>(
+      std::min(most_entries / std::max<Index>(shape.queries * shape.k, 1), shape.base / (2 * shape.k)), 1);
 }
 
-Plan plan_rank(const Request& request, Index queries, Index candidates, Index k) {
+Plan plan_rank(const Request& request, Index queries, Index candidates, Index k, int warp) {
   const Device& device = request.device;
   Plan plan = request.start(Strategy::rows, {Strategy::rows}, 256);
-  if (k == 1 && (!device.is_gpu || candidates <= 32 || queries >= 65536)) {
+  const double cpu_ns = double(queries) * double(2 * candidates + 30 * k);
+  const auto settle_blocks = [&](Index units) {
+    plan.blocks = blocks_for(device.is_gpu ? units : is_brief(cpu_ns) ? 1 : std::min(units, 8 * nominal_cpu_threads));
+  };
+  const bool by_thread = k == 1 && (!device.is_gpu || candidates <= 32 || queries >= 65536);
+  if (by_thread || (k <= warp && (queries >= 512 || candidates <= 1024))) {
     settle(plan.threads, device.is_gpu ? 128 : 1);
     plan.items = 0;
-    plan.blocks = blocks_for(ceil_div(queries, plan.threads));
+    plan.lanes = by_thread ? 1 : warp;
+    settle_blocks(ceil_div(queries, plan.threads / plan.lanes));
     return plan;
   }
   const Index useful = queries >= 4096 ? std::max(k, candidates / 16) : std::max(k, candidates / 2);
   settle(plan.threads, device.is_gpu ? std::clamp<Index>(power_of_two(useful), 32, 256) : 1);
   plan.items = static_cast<int>(2 * power_of_two(std::max<Index>({k, plan.threads, 8})));
-  plan.blocks = blocks_for(queries);
+  plan.lanes = plan.threads;
+  settle_blocks(queries);
   return plan;
 }
 

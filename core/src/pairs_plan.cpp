@@ -3,61 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
-#include "pairs_terms.hpp"
+#include "pairs_costs.hpp"
 
 namespace gridstride::detail {
 namespace {
 
-/// The inner dimension is cut where the result has few tiles, or where tiles small enough to fill the machine would
-/// each stream long operands from memory.
-Index choose_cpu_splits(const PairsShape& shape) {
-  const Index entries = shape.rows * shape.columns;
-  const Index useful = std::max(nominal_cpu_threads / ceil_div(entries, 2048), (Index{1} << 20) / entries);
-  return std::clamp<Index>(shape.depth / 1024, 1, std::clamp<Index>(useful, 1, nominal_cpu_threads));
-}
-
-Index wanted_cpu_tiles(const Device& device, const PairsShape& shape) {
-  // What a result costs beside its terms: storing, folding or ranking it.
-  const Index extra_terms = shape.searches ? 256 : shape.reduces ? 64 : 16;
-  const double work = terms_of({shape.rows, shape.columns, shape.depth + extra_terms});
-  if (work <= (shape.reduces ? 6e4 : 2.4e5)) return 1;
-  if (shape.reduces) return 4 * nominal_cpu_threads;
-  // Up to one tile a thread, there is no dealing to pay for.
-  const Index threads = device.multiprocessors;
-  return ceil_div(work <= 4e6 ? threads * 3 / 4 : (work <= 1e8 ? 4 : 10) * threads, choose_cpu_splits(shape));
-}
-
-/// Shrinks the CPU's tile until every thread has several. A stored entry does not depend on the tile it lies in.
-void choose_cpu_tile(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan) {
-  // Shallow tiles are bound by their stores, which like long lines.
-  const bool shallow = shape.depth <= 40 && !shape.reduces;
-  Index rows = std::min<Index>(shallow ? round_up(tile.rows / 2, tile.micro_rows) : tile.rows,
-                               round_up(shape.rows, tile.micro_rows));
-  Index columns =
-      std::min<Index>(shallow ? 2 * tile.columns : tile.columns, round_up(shape.columns, tile.micro_columns));
-  // A base sorted from far to near is harmless only where there are many tiles to shuffle.
-  if (shape.searches)
-    columns = std::min(columns, round_up(std::max<Index>(shape.columns / 256, 1), std::max(tile.micro_columns, 32)));
-  const Index wanted = wanted_cpu_tiles(request.device, shape);
-  const auto tiles = [&] { return ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns); };
-  const auto halve = [](Index& size, int micro) { size = round_up(size / 2, micro); };
-  // Each group of columns starts a row's fold afresh, which a short row does not repay.
-  const bool whole_rows =
-      shape.reduces && shape.columns <= (shape.searches ? 16384 : 4096) && shape.columns * shape.depth <= 1 << 20;
-  while (whole_rows && ceil_div(shape.rows, rows) < std::min(wanted, 3 * nominal_cpu_threads) && rows > tile.micro_rows)
-    halve(rows, tile.micro_rows);
-  while (tiles() < (whole_rows ? std::min(wanted, nominal_cpu_threads / 2) : wanted) &&
-         (rows > tile.micro_rows || columns > tile.micro_columns)) {
-    if (columns == tile.micro_columns || (rows * (shallow ? 32 : 1) >= columns && rows > tile.micro_rows)) {
-      halve(rows, tile.micro_rows);
-    } else {
-      halve(columns, tile.micro_columns);
-    }
-  }
-  // Equal tiles leave no sliver at the edge.
-  const auto even = [](Index size, Index most) { return ceil_div(size, ceil_div(size, most)); };
-  settle(plan.tile_rows, even(shape.rows, rows));
-  settle(plan.tile_columns, even(shape.columns, columns));
+void settle_cpu_tile(const Request& request, const TileChoice& choice, const TileShape& tile, Plan& plan) {
+  settle(plan.tile_rows, choice.rows);
+  settle(plan.tile_columns, choice.columns);
   constexpr int most = 1024;
   if (plan.tile_rows > most || plan.tile_columns > most) {
     request.refuse("plan.tile_rows and plan.tile_columns are " + std::to_string(plan.tile_rows) + " and " +
@@ -67,16 +20,38 @@ void choose_cpu_tile(const Request& request, const PairsShape& shape, const Tile
   plan.tile_columns = round_up(plan.tile_columns, tile.micro_columns);
 }
 
-void settle_blocks(const Device& device, const TileShape& tile, Index units, Plan& plan) {
-  const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
-  settle(plan.blocks, blocks_for(tile.persistent ? std::min(units, resident) : units));
+/// A side that the caller leaves open gives way to the one that they set.
+TileShape settle_fused_tile(const Request& request, const PairsShape& shape, const TileChoice& choice, Plan& plan) {
+  const auto side = [](int asked, Index least) { return asked == 0 ? 0 : std::max(power_of_two(asked), least); };
+  Index rows = side(plan.tile_rows, fused_micro);
+  Index columns = side(plan.tile_columns, 2 * fused_micro);
+  if (std::max(rows, columns) > fused_threads || rows * columns > fused_entries) {
+    request.refuse("plan.tile_rows and plan.tile_columns are " + std::to_string(plan.tile_rows) + " and " +
+                   std::to_string(plan.tile_columns) + " but, as powers of two, may be at most " +
+                   std::to_string(fused_threads) + " each and " + std::to_string(fused_entries) + " multiplied");
+  }
+  settle(rows, std::min(choice.rows, fused_entries / std::max<Index>(columns, 1)));
+  settle(columns, std::min(choice.columns, fused_entries / rows));
+  plan.tile_rows = static_cast<int>(rows);
+  plan.tile_columns = static_cast<int>(columns);
+  return {plan.tile_rows,
+          plan.tile_columns,
+          fused_micro,
+          fused_micro,
+          fused_stage_depth(shape, rows, columns),
+          fused_blocks(shape),
+          false};
+}
+
+void settle_blocks(const TileChoice& choice, Index units, Plan& plan) {
+  settle(plan.blocks, blocks_for(choice.blocks > 0 ? std::min(units, choice.blocks) : units));
 }
 
 /// With too few tiles to fill the machine, blocks share the inner dimension.
 Index choose_splits(const Device& device, const PairsShape& shape, const TileShape& tile, const PairsTiling& tiling) {
   const Index tiles = tiling.row_tiles * tiling.column_tiles;
-  if (!device.is_gpu) return choose_cpu_splits(shape);
-  if (shape.depth < 32) return 1;
+
+  if (shape.depth < 32 || shape.searches) return 1;
   // A multiprocessor's second block adds little speed, so it has to fill a gap or be worth its merge.
   const auto cost = [&](Index blocks) {
     const Index splits = std::clamp<Index>(blocks / tiles, 1, tiling.steps);
@@ -89,27 +64,17 @@ Index choose_splits(const Device& device, const PairsShape& shape, const TileSha
   return std::min({cost(1), cost(device.multiprocessors), cost(resident)}).second;
 }
 
-void deal_tiles(const Device& device, const TileShape& tile, Index splits, PairsTiling& tiling, Plan& plan) {
+void deal_tiles(const TileChoice& choice, Index splits, PairsTiling& tiling, Plan& plan) {
   tiling.period = tiling.row_tiles * tiling.column_tiles;
   tiling.split_steps = ceil_div(tiling.steps, std::max<Index>(splits, 1));
   tiling.splits = ceil_div(tiling.steps, tiling.split_steps);
   tiling.units = tiling.period * tiling.splits;
-  settle_blocks(device, tile, tiling.units, plan);
+  settle_blocks(choice, tiling.units, plan);
 }
 
 /// Blocks share a row's columns, in just enough groups to balance the load. A group's first tiles are its dearest,
 /// above all in a search.
 Index choose_groups(const Device& device, const PairsShape& shape, const TileShape& tile, const PairsTiling& tiling) {
-  if (!device.is_gpu) {
-    const Index plenty = std::min(8 * nominal_cpu_threads / tiling.row_tiles,
-                                  tiling.column_tiles / (shape.searches && shape.depth < 512 ? 16 : 1));
-    const Index worth_it = shape.searches ? shape.columns * (shape.depth + 16) / 8192 : shape.most_groups;
-    const Index least = std::min(ceil_div(nominal_cpu_threads / 2, tiling.row_tiles), worth_it);
-    // A second group costs more than leaving a few threads idle.
-    const bool brief = shape.columns <= (shape.searches ? 4096 : 128) && shape.depth <= 512;
-    if (tiling.row_tiles >= (brief ? nominal_cpu_threads / 4 : 2 * nominal_cpu_threads)) return 1;
-    return plenty < 2 * least ? least : plenty;
-  }
   const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
   const double warm_up = shape.searches ? 1 + 512 / double(shape.depth + 16) : 0.1;
   const auto cost = [&](Index waves) {
@@ -129,18 +94,14 @@ Index direct_lanes(const Device& device, Index bands, Index vectors) {
   return std::max(std::min<Index>(vectors, vectors * bands < 8192 ? 16 : 32), direct_threads / power_of_two(bands));
 }
 
-void deal_groups(const Device& device, const PairsShape& shape, const TileShape& tile, PairsTiling& tiling,
-                 Plan& plan) {
-  settle(plan.splits, std::clamp<Index>(choose_groups(device, shape, tile, tiling), 1, shape.most_groups));
+void deal_groups(const PairsShape& shape, const TileChoice& choice, PairsTiling& tiling, Plan& plan) {
+  settle(plan.splits, std::clamp<Index>(choice.groups, 1, shape.most_groups));
   tiling.groups = plan.splits = std::min(plan.splits, tiling.column_tiles);
   tiling.rounds = ceil_div(tiling.column_tiles, tiling.groups);
-  if (device.is_gpu && !shape.searches && tiling.rounds == 1) {
-    if (const Index splits = choose_splits(device, shape, tile, tiling); splits > 1)
-      return deal_tiles(device, tile, splits, tiling, plan);
-  }
+  if (tiling.rounds == 1 && choice.splits > 1) return deal_tiles(choice, choice.splits, tiling, plan);
   tiling.splits = 1;
   tiling.split_steps = tiling.steps;
-  settle_blocks(device, tile, tiling.row_tiles * tiling.groups, plan);
+  settle_blocks(choice, tiling.row_tiles * tiling.groups, plan);
   tiling.period = round_up(tiling.row_tiles * tiling.groups, plan.blocks);
   tiling.units = tiling.period * tiling.rounds;
   // Steps of the golden ratio spread out most evenly.
@@ -150,37 +111,44 @@ void deal_groups(const Device& device, const PairsShape& shape, const TileShape&
 
 }  // namespace
 
-PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan) {
+PairsTiling plan_tiled(const Request& request, const PairsShape& shape, TileShape tile, Plan& plan) {
   const Device& device = request.device;
-  request.settle_fixed_threads(plan, tile.rows / tile.micro_rows * (tile.columns / tile.micro_columns));
-  if (device.is_gpu) {
+  const bool fused = plan.strategy == Strategy::fused;
+  request.settle_fixed_threads(
+      plan, fused ? fused_threads : tile.rows / tile.micro_rows * (tile.columns / tile.micro_columns));
+  TileChoice choice;
+  if (!device.is_gpu) {
+    choice = choose_cpu_tiles(pool_of(request), shape, tile, fused);
+    settle_cpu_tile(request, choice, tile, plan);
+    tile.depth = static_cast<int>(std::clamp<Index>(shape.depth, 1, tile.depth));
+  } else if (fused) {
+    choice = choose_fused_gpu_tiles(device, shape);
+    tile = settle_fused_tile(request, shape, choice, plan);
+  } else {
     plan.tile_rows = tile.rows;
     plan.tile_columns = tile.columns;
-  } else {
-    choose_cpu_tile(request, shape, tile, plan);
+    if (tile.persistent) choice.blocks = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
   }
-  PairsTiling tiling{plan.tile_rows,
-                     plan.tile_columns,
-                     ceil_div(shape.rows, plan.tile_rows),
-                     ceil_div(shape.columns, plan.tile_columns),
-                     0,
-                     0,
-                     0,
-                     0,
-                     0,
-                     0,
-                     0,
-                     0,
-                     0};
-  tiling.depth = device.is_gpu ? tile.depth : static_cast<int>(std::clamp<Index>(shape.depth, 1, tile.depth));
+  PairsTiling tiling{};
+  tiling.rows = plan.tile_rows;
+  tiling.columns = plan.tile_columns;
+  tiling.row_tiles = ceil_div(shape.rows, tiling.rows);
+  tiling.column_tiles = ceil_div(shape.columns, tiling.columns);
+  tiling.depth = tile.depth;
   tiling.steps = std::max<Index>(ceil_div(shape.depth, tiling.depth), 1);
+  tiling.fused = fused;
+  if (device.is_gpu && !fused) choice.splits = choose_splits(device, shape, tile, tiling);
 
   if (shape.reduces) {
-    deal_groups(device, shape, tile, tiling, plan);
+    if (device.is_gpu)
+      choice.groups = fused && choice.splits > 1 ? tiling.column_tiles : choose_groups(device, shape, tile, tiling);
+    deal_groups(shape, choice, tiling, plan);
   } else {
-    deal_tiles(device, tile, plan.splits > 0 ? plan.splits : choose_splits(device, shape, tile, tiling), tiling, plan);
+    deal_tiles(choice, plan.splits > 0 ? plan.splits : choice.splits, tiling, plan);
     plan.splits = tiling.splits;
   }
+  const bool trifling = !device.is_gpu && double(shape.rows) * double(shape.columns) * double(tiling.splits) <= 4096;
+  tiling.merge_blocks = trifling ? 1 : blocks_for(ceil_div(shape.rows, merge_rows) * tiling.column_tiles);
   plan.items = tile.micro_rows * tile.micro_columns;
   plan.lanes = 0;
   return tiling;
@@ -192,30 +160,32 @@ int pack_group(const Device& device, Index panels) {
 }
 
 Index pack_blocks(const Device& device, const PairsShape& shape, Index units, bool gated) {
-  if (!device.is_gpu && (shape.rows + shape.columns) * shape.depth <= 4096) return 1;
+  if (!device.is_gpu && (shape.rows + shape.columns) * shape.depth <= 16384) return 1;
   // Behind a gate the launch is mostly for nothing, so it is kept small.
   return blocks_for(gated ? std::min<Index>(units, 2048) : units);
 }
 
 LineTiling plan_direct(const Request& request, const PairsShape& shape, int vector_width, Plan& plan) {
-  const bool gpu = request.device.is_gpu;
-  const Index vectors = ceil_div(shape.columns, vector_width);
+  const Device& device = request.device;
   request.settle_fixed_threads(plan, direct_threads);
-  const Index bands = ceil_div(shape.rows, direct_rows);
-  request.settle_lanes(plan, plan.threads, gpu ? direct_lanes(request.device, bands, vectors) : 1);
-  // A CPU thread goes over a few rows of b with many rows of a, or the other way, so that both stay in cache.
-  const Index across = gpu ? plan.lanes : std::min(vectors, cpu_share(vectors * bands, 1, 16));
-  const Index down = gpu ? 1 : std::clamp<Index>(bands / 64, 1, 16);
-  plan.tile_rows = static_cast<int>(plan.threads / plan.lanes * down * direct_rows);
-  plan.tile_columns = static_cast<int>(across * vector_width);
+  TileChoice choice;
+  if (device.is_gpu) {
+    request.settle_lanes(
+        plan, plan.threads,
+        direct_lanes(device, ceil_div(shape.rows, direct_rows), ceil_div(shape.columns, vector_width)));
+    choice.rows = plan.threads / plan.lanes * direct_rows;
+    choice.columns = plan.lanes * vector_width;
+  } else {
+    request.settle_lanes(plan, plan.threads, 1);
+    choice = choose_direct_cpu_tiles(pool_of(request), shape, vector_width, false);
+    choice.rows = round_up(choice.rows, plan.threads / plan.lanes * direct_rows);
+  }
+  plan.tile_rows = static_cast<int>(choice.rows);
+  plan.tile_columns = static_cast<int>(choice.columns);
   plan.items = direct_rows * vector_width;
   const LineTiling tiling = line_tiling(plan, shape.rows, shape.columns);
   plan.splits = 1;
-  const bool trifling = !gpu && terms_of({shape.rows, shape.columns, shape.depth + 4}) <= 9e4;
-  const bool brief = !gpu && terms_of(shape) <= 4e6;
-  settle(
-      plan.blocks,
-      trifling ? 1 : blocks_for(brief ? std::min<Index>(tiling.tiles, request.device.multiprocessors) : tiling.tiles));
+  settle_blocks(choice, tiling.tiles, plan);
   return tiling;
 }
 

@@ -3,49 +3,82 @@
 
 #include <algorithm>
 
-#include "pairs_terms.hpp"
+#include "pairs_costs.hpp"
 
 namespace gridstride::detail {
 namespace {
 
-// For products small enough that launches and latency decide; `automatic` for the rest.
+struct Estimate {
+  Strategy strategy;
+  double ns;
+};
 
-Strategy small_gpu_strategy(const PairsShape& shape, bool plain) {
-  const Index entries = shape.rows * shape.columns;
-  // A thread takes a direct product's steps one after another, however idle the others are.
-  if (plain && shape.depth > 64 && entries <= 4096) return Strategy::split;
-  const bool shallow = shape.depth <= 128 && entries <= (shape.depth <= 32 ? 1 << 22 : 1 << 18);
-  return shallow ? Strategy::direct : Strategy::automatic;
+Estimate best_tiles(const Request& request, const PairsShape& shape) {
+  const Device& device = request.device;
+  if (device.is_gpu) {
+    // A caller's block size or tile may be one that only the tiled kernels take.
+    const Plan& plan = request.plan;
+    const bool free = (plan.threads == 0 || plan.threads == fused_threads) && plan.tile_rows + plan.tile_columns == 0;
+    const Estimate tiled{Strategy::tiled, tiled_gpu_ns(device, shape)};
+    const double fused_ns = free ? choose_fused_gpu_tiles(device, shape).ns : tiled.ns;
+    return fused_ns < tiled.ns ? Estimate{Strategy::fused, fused_ns} : tiled;
+  }
+  const TileShape tile = typical_cpu_tile(shape);
+
+  const Estimate fused{Strategy::fused, choose_cpu_tiles({}, shape, tile, true).ns};
+  if (fused.ns < 3 * cpu_launch_ns) return fused;
+  const double tiled_ns = choose_cpu_tiles({}, shape, tile, false).ns;
+  return tiled_ns < fused.ns ? Estimate{Strategy::tiled, tiled_ns} : fused;
 }
 
-Strategy small_cpu_strategy(const PairsShape& shape, bool column_major) {
-  const Index thin = std::min(shape.rows, shape.columns);
-  const Index wide = std::max(shape.rows, shape.columns);
-  const double terms = terms_of(shape);
-  const bool whole_vectors = thin % 8 == 0 && wide % 8 == 0 && thin != wide && shape.depth >= 16;
-  if ((whole_vectors || (column_major && shape.depth > 128)) && shape.depth <= (thin <= 64 ? 2048 : 512) &&
-      terms <= 2e7 && thin * wide <= 1 << 19)
-    return Strategy::direct;
-  // Otherwise the direct strategy first copies the thin operand, in launches of its own.
-  const bool copies = wide >= 64 && (!column_major || thin == wide);
-  if (copies && shape.depth <= 128 && terms <= 2e6) return Strategy::tiled;
-  const bool few_rows = thin <= 16 && shape.depth <= (wide >= 128 ? 4096 : 1024) && (wide >= 16 || terms <= 1 << 16);
-  return few_rows || (terms <= 1 << 16 && shape.depth <= 1024) ? Strategy::direct : Strategy::automatic;
+/// The direct strategy's times on a CPU, for the product as it stands and for its transpose.
+std::pair<double, double> direct_cpu_ns(const PairsShape& shape, bool out_column_major) {
+  const auto ns = [](const PairsShape& posed, bool strided_out) {
+    return choose_direct_cpu_tiles({}, posed, 64 / posed.element_bytes, strided_out).ns;
+  };
+  return {ns(shape, out_column_major), ns(transposed(shape), !out_column_major)};
 }
+
+bool is_empty(const PairsShape& shape) { return shape.rows == 0 || shape.columns == 0; }
 
 }  // namespace
 
-Strategy product_strategy(const Device& device, const PairsShape& shape, bool plain, bool column_major) {
+Strategy tile_strategy(const Request& request, const PairsShape& shape) {
+  if (request.plan.strategy != Strategy::automatic || is_empty(shape)) return Strategy::tiled;
+  return best_tiles(request, shape).strategy;
+}
+
+Strategy product_strategy(const Request& request, const PairsShape& shape, bool out_column_major) {
   const Index thin = std::min(shape.rows, shape.columns);
   const Index wide = std::max(shape.rows, shape.columns);
-  if (thin == 1) return Strategy::rows;
-  const Strategy small = device.is_gpu ? small_gpu_strategy(shape, plain) : small_cpu_strategy(shape, column_major);
-  if (small != Strategy::automatic) return small;
-  // Packing pays only if each packed element is used many times.
-  if (shape.depth <= 128) return thin <= 64 ? Strategy::direct : Strategy::tiled;
-  if (!device.is_gpu && !column_major && thin <= 32 && wide >= 1024 && shape.depth <= 16384) return Strategy::direct;
-  if (plain && (thin <= 64 || (wide <= 256 && shape.depth >= 16 * wide))) return Strategy::split;
-  return thin <= (terms_of(shape) >= 4e6 && (device.is_gpu || wide <= 16) ? 8 : 4) ? Strategy::rows : Strategy::tiled;
+  if (request.plan.strategy != Strategy::automatic || is_empty(shape)) return Strategy::tiled;
+  if (thin == 1 || (thin == 2 && shape.depth > 128 && operand_bytes(shape) > 1e6)) return Strategy::rows;
+  const bool narrow = request.device.is_gpu ? thin <= 64 || (wide <= 256 && shape.depth >= 16 * wide) : wide <= 64;
+  if (shape.instructions == 1 && shape.depth > 1024 && narrow) return Strategy::split;
+  const Estimate tiles = best_tiles(request, out_column_major ? transposed(shape) : shape);
+  if (request.device.is_gpu) {
+    const bool streams = shape.depth <= 128 && thin <= 64 && wide >= 16384;
+    return streams || (shape.depth <= 8 && thin * wide <= 1 << 22) ? Strategy::direct : tiles.strategy;
+  }
+  // The direct strategy sums in one run, whose error grows with its length.
+  if (shape.depth > (shape.element_bytes == sizeof(float) ? 2048 : most_staged_depth)) return tiles.strategy;
+  const auto [straight, turned] = direct_cpu_ns(shape, out_column_major);
+  return std::min(straight, turned) < tiles.ns ? Strategy::direct : tiles.strategy;
+}
+
+bool direct_transposes(const Device& device, const PairsShape& shape, bool out_column_major) {
+  if (device.is_gpu) {
+    // Vectors run down b, so a large operand belongs there if it is column-major, and in a's place if not.
+    return shape.rows >= shape.columns ? shape.a_column_major : !shape.b_column_major;
+  }
+  const auto [straight, turned] = direct_cpu_ns(shape, out_column_major);
+  return turned < straight;
+}
+
+bool distances_by_rows(const Device& device, const PairsShape& shape) {
+  if (shape.columns == 1) return true;
+  // Each row of b is a launch and a pass over a, but wastes no lanes.
+  return operand_bytes(shape) > 1e6 && shape.columns <= (device.is_gpu || shape.depth <= 16 ? 2 : 3);
 }
 
 bool tensor_product_pays(const PairsShape& shape) {

@@ -24,7 +24,9 @@ std::string to_string(Strategy strategy) {
                              "balanced",
                              "thread_per_segment",
                              "team_per_segment",
-                             "stored"};
+                             "stored",
+                             "fused",
+                             "binned"};
   return names.at(static_cast<std::size_t>(strategy));
 }
 

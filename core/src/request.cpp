@@ -60,6 +60,8 @@ bool Request::wants_tensor_cores(bool possible, bool faster) const {
   return start(Strategy::tensor, {Strategy::tensor}, device.max_threads).variant == Variant::native;
 }
 
+bool Request::stays_solo(double cpu_ns) const { return !device.is_gpu && plan.blocks <= 1 && is_brief(cpu_ns); }
+
 void Request::settle_lanes(Plan& chosen, int threads, Index lanes) const {
   settle(chosen.threads, std::max(threads, chosen.lanes));
   // A row's threads are the whole block, or a power of two of them.

@@ -13,17 +13,34 @@ int team_for(const SegmentsShape& shape) {
       std::clamp<Index>(power_of_two(mean_length / 4), shape.values > 32768 ? 128 : 64, max_segment_threads));
 }
 
+double cpu_ns(const SegmentsShape& shape) {
+  const auto values = double(shape.values);
+  const auto segments = double(shape.segments);
+  const auto columns = double(shape.columns);
+  if (!shape.whole_rows) return columns * (values * shape.step_ns + segments * 6 + 20);
+  const double step_ns = shape.row_pack > 1 ? 1.5 * shape.step_ns : std::max(shape.step_ns, 0.8);
+  return values * (1 + columns * step_ns) + segments * (25 + columns * 1.2);
+}
+
+/// A piece for each thread, and more where the time allows threads to even out their speeds.
+Index cpu_pieces(const Request& request, const SegmentsShape& shape) {
+  const double ns = cpu_ns(shape);
+  if (request.stays_solo(ns)) return 1;
+  if (ns < 60 * cpu_launch_ns) return nominal_cpu_threads / 2;
+  return nominal_cpu_threads * std::clamp<Index>(Index(ns / (60 * cpu_launch_ns)), 1, 256);
+}
+
+/// Shares leave carries, so the bands of columns count first.
+Index cpu_share_length(const Request& request, const SegmentsShape& shape, Index bands) {
+  const Index pieces = cpu_pieces(request, shape);
+  const Index shares = 4 * bands >= 3 * pieces || bands >= 4 * nominal_cpu_threads ? 1 : ceil_div(pieces, bands);
+  return std::clamp<Index>(ceil_div(shape.values + shape.segments, shares), 1, 1 << 20);
+}
+
 /// Balancing takes three launches, which are wasted where no lengths could leave much of the machine idle.
 Strategy preferred_strategy(const Device& device, const SegmentsShape& shape) {
   const Index results = shape.segments * shape.columns;
-  if (!device.is_gpu) {
-    if ((shape.whole_rows && shape.values * shape.columns <= 2048 && results <= 4096) || shape.values <= 8)
-      return Strategy::thread_per_segment;
-    // Each thread gets whole columns.
-    const bool even =
-        !shape.whole_rows && shape.columns >= 4 * nominal_cpu_threads && shape.values >= 64 * shape.segments;
-    return even ? Strategy::team_per_segment : Strategy::balanced;
-  }
+  if (!device.is_gpu) return Strategy::balanced;
   if (shape.values <= 320 && results >= 2048) return Strategy::thread_per_segment;
   // Even if one segment holds all the values, its team takes a few dozen batches of loads.
   const bool small = shape.values <= 512 * Index{team_for(shape)} && results <= 8192 &&
@@ -38,22 +55,14 @@ void plan_columns(const Request& request, const SegmentsShape& shape, Plan& plan
   settle(plan.threads, gpu ? 128 : 1);
   const int bytes = std::max<int>(shape.element_bytes, sizeof(int));
   const Index length = shape.values + shape.segments;
-  // Short segments cost more than long ones, so where there are both, there must be shares enough to even that out.
-  const Index cpu_most = shape.segments * 256 < length ? 65536 : std::clamp<Index>(length / 128, 4096, 65536);
-  // Columns are independent, so many of them need no further cuts.
   const Index work = length * shape.columns;
-  // A segment costs a CPU as much as 64 values in long runs.
-  const Index density = 1 + 64 * shape.segments / std::max<Index>(length, 1);
-  const Index cpu_least = work * density <= 12288 ? work : 4096 / std::min<Index>(density, 8);
-  const Index cpu_items =
-      std::min(cpu_share(work, std::max(cpu_least, std::min<Index>(work / 16 + 1, 16384)), cpu_most * shape.columns),
-               work * density <= 12288 ? work : cpu_most);
   // A GPU's share is the whole if scratch holds that, and otherwise shrinks until the machine is full.
   const Index most = 16384 / bytes / plan.threads;
   const Index to_fill = power_of_two(work / (4 * Index{request.device.multiprocessors} * plan.threads));
   const bool whole = ceil_div(length, plan.threads) * plan.threads * bytes <= staged_bytes_limit;
   const Index gpu_items = whole ? ceil_div(length, plan.threads) : std::min(std::max<Index>(to_fill, 4), most);
-  settle(plan.items, std::max<Index>(gpu ? gpu_items : cpu_items, 1));
+  settle(plan.items,
+         std::max<Index>(gpu ? gpu_items : cpu_share_length(request, shape, std::max<Index>(shape.columns, 1)), 1));
   if (gpu && Index{plan.threads} * plan.items * bytes > staged_bytes_limit) {
     request.refuse("plan.threads x plan.items is " + std::to_string(Index{plan.threads} * plan.items) +
                    " but scratch holds at most " + std::to_string(staged_bytes_limit / bytes) + " values");
@@ -71,23 +80,14 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
   // Few enough rows that a small problem fills the machine; enough that the carries are few.
   const Index length = shape.values + shape.segments;
   tiling.band = plan.lanes * shape.lane_columns;
-  // Shares leave carries, so a CPU's threads get bands of the columns first, as far as these stay long runs.
+  // A CPU's bands stay long runs of memory, unless the values are in its cache.
   const bool cached = length * shape.columns <= 1 << 19;
-  if (!gpu && (cached || length <= 16 * shape.columns)) {
-    tiling.band = round_up(static_cast<int>(cpu_share(shape.columns, cached ? 16 : 64, tiling.band)),
-                           cached ? 16 : shape.row_pack);
+  if (!gpu && cpu_pieces(request, shape) > 1 && (cached || length <= 16 * shape.columns)) {
+    tiling.band = round_up(static_cast<int>(cpu_share(shape.columns, cached ? 16 : 64, tiling.band)), 16);
+    tiling.band = std::min(tiling.band, plan.lanes * shape.lane_columns);
   }
-  const Index bands = ceil_div(shape.columns, tiling.band);
-  const Index cpu_items = cpu_share(
-      length * bands,
-      std::max<Index>(std::min<Index>(length * bands / 16 + 1, 1024), shape.segments <= 32 ? 2048 / shape.columns : 16),
-      1024);
-  // One share needs no search and no carries.
-  const bool alone = 2 * cpu_items > length || (cached && shape.segments <= 48 && length * tiling.band <= 32768) ||
-                     (bands >= nominal_cpu_threads * 3 / 8 && length <= 65536);
-  settle(plan.items, gpu     ? std::clamp<Index>(length / (Index{groups} * 1024), 8, 64)
-                     : alone ? std::max<Index>(length, 1)
-                             : cpu_items);
+  settle(plan.items, gpu ? std::clamp<Index>(length / (Index{groups} * 1024), 8, 64)
+                         : cpu_share_length(request, shape, ceil_div(shape.columns, tiling.band)));
   tiling.share = groups * plan.items;
   tiling.row_pack = shape.row_pack;
   tiling.short_limit = groups == 1 ? tiling.share : std::max(2 * plan.items, 16);
@@ -100,12 +100,15 @@ SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, 
   plan = request.start(request.plan.items == 0 ? preferred_strategy(request.device, shape) : Strategy::balanced,
                        {Strategy::balanced, Strategy::thread_per_segment, Strategy::team_per_segment},
                        max_segment_threads);
+  const auto settle_blocks = [&](Index units) {
+    settle(plan.blocks, blocks_for(gpu ? units : std::min(units, cpu_pieces(request, shape))));
+  };
   SegmentTiling tiling{};
   if (plan.strategy != Strategy::balanced) {
     settle(plan.threads, !gpu ? 1 : plan.strategy == Strategy::team_per_segment ? team_for(shape) : 128);
     plan.lanes = tiling.lanes = plan.strategy == Strategy::team_per_segment ? plan.threads : 1;
     plan.items = 1;
-    settle(plan.blocks, blocks_for(ceil_div(shape.segments * shape.columns, plan.threads / plan.lanes)));
+    settle_blocks(ceil_div(shape.segments * shape.columns, plan.threads / plan.lanes));
     return tiling;
   }
   if (shape.whole_rows) {
@@ -119,18 +122,14 @@ SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, 
   tiling.queue_size = tiling.share / tiling.short_limit + 1;
   tiling.threads = gpu ? max_segment_threads : 1;
   const auto blocks_to_cover = [&](Index items) {
-    return !gpu && items <= 4 * nominal_cpu_threads ? 1 : blocks_for(ceil_div(items, tiling.threads));
+    return !gpu && is_brief(25 * double(items)) ? 1 : blocks_for(ceil_div(items, tiling.threads));
   };
   tiling.search_blocks = blocks_to_cover(tiling.shares + 1);
   tiling.carry_blocks = blocks_to_cover(tiling.shares * shape.columns);
   plan.tile_rows = tiling.share;
   plan.tile_columns = static_cast<int>(std::min<Index>(tiling.band, shape.columns));
   plan.splits = 1;
-  // So little work is not worth dealing out.
-  const Index work = (shape.values + shape.segments) * shape.columns;
-  const Index units = tiling.shares * tiling.bands;
-  settle(plan.blocks,
-         blocks_for(!gpu && work <= 1 << 17 ? std::min<Index>(units, request.device.multiprocessors) : units));
+  settle_blocks(tiling.shares * tiling.bands);
   return tiling;
 }
 

@@ -115,7 +115,7 @@ TEST_P(DistanceProperty, PairwiseDistance) {
               call::pairwise_distance(on, x[0], one_set ? SecondSet{} : x[1], x[3], sets.measure_on(x), plan);
             },
             expecting(expected),
-            {Strategy::tiled},
+            {Strategy::tiled, Strategy::fused},
             {Strategy::rows, Strategy::tensor}};
   });
 }
@@ -142,7 +142,7 @@ TEST_P(DistanceProperty, PairwiseReduce) {
               call::pairwise_reduce(on, x[0], one_set ? SecondSet{} : x[1], x[3], sets.measure, reducer, plan);
             },
             expecting(expected),
-            {Strategy::tiled}};
+            {Strategy::tiled, Strategy::fused}};
   });
 }
 
@@ -175,7 +175,7 @@ TEST_P(DistanceProperty, Knn) {
           call::knn(on, x[0], x[1], {x[3], x[4]}, sets.measure, options, plan);
         },
         judging(sets, options),
-        {Strategy::tiled, Strategy::rows, Strategy::stored},
+        {Strategy::tiled, Strategy::fused, Strategy::rows, Strategy::stored},
         {Strategy::filtered}};
   });
 }

@@ -91,9 +91,9 @@ Plan launch(const Backend& backend) {
   } else {
     if (backend.team_size > 0) plan.threads = std::min(static_cast<int>(between(2, 4)), cores());
     plan.lanes = small(std::max(plan.threads, 1));
-    plan.tile_rows = small(100);
-    plan.tile_columns = small(100);
   }
+  plan.tile_rows = small(100);
+  plan.tile_columns = small(100);
   return plan;
 }
 

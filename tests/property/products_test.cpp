@@ -50,7 +50,7 @@ TEST_P(ProductProperty, Gemm) {
               call::gemm(on, x[0], x[1], x[2], scaling, plan);
             },
             expecting(expected),
-            {Strategy::tiled, Strategy::direct, Strategy::rows, Strategy::split},
+            {Strategy::tiled, Strategy::fused, Strategy::direct, Strategy::rows, Strategy::split},
             {Strategy::tensor}};
   });
 }
@@ -167,7 +167,7 @@ TEST_P(SemiringProperty, Gemm) {
               call::semiring_gemm(on, x[0], x[1], x[2], semiring, accumulate, plan);
             },
             expecting(reference::semiring_gemm(a, b, c, semiring)),
-            {Strategy::tiled, Strategy::direct, Strategy::rows}};
+            {Strategy::tiled, Strategy::fused, Strategy::direct, Strategy::rows}};
   });
 }
 

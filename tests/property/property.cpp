@@ -52,7 +52,7 @@ class Placement {
 
 // Leaves one more of the fields that a call may refuse to the library. False if there is none.
 bool loosen(Plan& plan, const Trial& trial) {
-  for (int* const field : {&plan.lanes, &plan.threads, &plan.items}) {
+  for (int* const field : {&plan.lanes, &plan.threads, &plan.items, &plan.tile_rows}) {
     if (std::exchange(*field, 0) != 0) return true;
   }
   if (std::ranges::count(trial.special_strategies, plan.strategy) == 0) return false;

@@ -8,9 +8,6 @@
 namespace suite {
 namespace {
 
-const std::vector<Strategy> ragged_strategies{Strategy::balanced, Strategy::thread_per_segment,
-                                              Strategy::team_per_segment};
-
 Data draw_data() { return draw::one_of<Data>({Data::whole, Data::normal, Data::far_clusters, Data::not_finite}); }
 
 Shape draw_ragged_shape() { return draw::one_in(2) ? draw::shape({30'000, 300}, 30'000) : Shape{draw::extent(30'000)}; }
@@ -33,7 +30,22 @@ Index draw_member_count(const Shape& shape) {
   return draw::extent(4000 / (shape.size() == 1 ? 1 : std::max<Index>(shape[1], 1)));
 }
 
-using RowsProperty = Property;
+class RowsProperty : public Property {
+ protected:
+  // `keys` are the offsets or labels that give `members` their rows.
+  template <class Reduce>
+  Trial ragged_trial(Data data, const Array& values, const Integers& keys, const Members& members, Reduce reduce) {
+    const Reduction reduction = draw::one_of(ragged_reductions);
+    return {
+        name_of(reduction) + " of " + name_of(data),
+        {values, draw_keys(keys)},
+        {blank(with_rows(values.shape, members.size()))},
+        [=](const Session& on, const Operands& x, const Plan& plan) { reduce(on, x[0], x[1], x[2], reduction, plan); },
+        expecting(per_member(values, members, reduction)),
+        {Strategy::balanced, Strategy::thread_per_segment, Strategy::team_per_segment},
+        {Strategy::binned}};
+  }
+};
 
 TEST_P(RowsProperty, ReduceAxis) {
   check([&]() -> Trial {
@@ -68,15 +80,7 @@ TEST_P(RowsProperty, SegmentReduce) {
       members[s].resize(offsets[s + 1] - offsets[s]);
       std::iota(members[s].begin(), members[s].end(), offsets[s]);
     }
-    const Reduction reduction = draw::one_of(ragged_reductions);
-    return {name_of(reduction) + " of " + name_of(data),
-            {values, draw_keys(offsets)},
-            {blank(with_rows(values.shape, members.size()))},
-            [=](const Session& on, const Operands& x, const Plan& plan) {
-              call::segment_reduce(on, x[0], x[1], x[2], reduction, plan);
-            },
-            expecting(per_member(values, members, reduction)),
-            ragged_strategies};
+    return ragged_trial(data, values, offsets, members, call::segment_reduce);
   });
 }
 
@@ -90,15 +94,7 @@ TEST_P(RowsProperty, GroupReduce) {
     for (Index row = 0; row < values.shape[0]; ++row) {
       if (labels[row] >= 0 && labels[row] < std::ssize(members)) members[labels[row]].push_back(row);
     }
-    const Reduction reduction = draw::one_of(ragged_reductions);
-    return {name_of(reduction) + " of " + name_of(data),
-            {values, draw_keys(labels)},
-            {blank(with_rows(values.shape, members.size()))},
-            [=](const Session& on, const Operands& x, const Plan& plan) {
-              call::group_reduce(on, x[0], x[1], x[2], reduction, plan);
-            },
-            expecting(per_member(values, members, reduction)),
-            ragged_strategies};
+    return ragged_trial(data, values, labels, members, call::group_reduce);
   });
 }
 

@@ -48,6 +48,17 @@ Placed BackendTest::output(const Array& initial, const Layout& layout) const {
   return {session, Placed::Role::output, initial, layout};
 }
 
+std::vector<Plan> tiled_and_fused(const std::vector<Plan>& plans) {
+  std::vector<Plan> both;
+  for (Plan plan : plans) {
+    for (const Strategy strategy : {Strategy::tiled, Strategy::fused}) {
+      plan.strategy = strategy;
+      both.push_back(plan);
+    }
+  }
+  return both;
+}
+
 std::vector<Plan> BackendTest::stream_plans() const {
   const auto on_gpu = [&](int threads) { return session.backend().is_gpu ? threads : 0; };
   return {{},

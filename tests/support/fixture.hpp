@@ -31,6 +31,9 @@ std::vector<Target> targets(const std::vector<Type>& types, const std::vector<Ba
 #define RUN_SUITE_ON(Suite, target_list) \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(target_list), testing::PrintToStringParamName())
 
+// Each plan with both strategies that cut pairs into tiles.
+std::vector<Plan> tiled_and_fused(const std::vector<Plan>& plans);
+
 class BackendTest : public testing::TestWithParam<Target> {
  public:
   // Uniform in [-1, 1). Integers use most of their bits, yet a sum of millions fits in 64.

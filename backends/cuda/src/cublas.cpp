@@ -36,6 +36,7 @@ std::optional<BlasLayout> blas_layout(const Matrix<T>& m) {
 bool cublas_is_faster(Strategy ours, Index rows, Index columns, Index depth) {
   if (ours == Strategy::direct) return std::min(rows, columns) > 32 && (depth > 16 || rows * columns > 1 << 20);
   if (ours == Strategy::split) return std::max(rows, columns) > 128;
+  if (ours == Strategy::fused) return double(rows) * double(columns) * double(depth) > 8e6;
   return ours == Strategy::tiled;
 }
 

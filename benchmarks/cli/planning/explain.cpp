@@ -78,6 +78,10 @@ Account account_of_pairs(const Plan& plan, const Work& work) {
       return {fmt::format("{} is cut into {}, whose operands are packed and staged in {}", product, tiles,
                           work.gpu ? "shared memory" : "cache"),
               "the result is wide both ways, so each packed value is used often enough to repay its packing"};
+    case Strategy::fused:
+      return {fmt::format("{} is cut into {}, whose operands each block copies to {} itself", product, tiles,
+                          work.gpu ? "shared memory" : "its cache"),
+              "the result is thin or small, so a launch that packs the operands first would not be repaid"};
     case Strategy::direct:
       return {fmt::format("{} is cut into {}, fed straight from the operands", product, tiles),
               "the result is thin or small, so values would not be reused enough to repay packing them"};
@@ -124,6 +128,11 @@ Account account_of_search(const Plan& plan, const Work& work) {
 }
 
 Account account_of_segments(const Plan& plan) {
+  if (plan.strategy == Strategy::binned) {
+    return {
+        fmt::format("blocks fold chunks of {} rows into a bin for each group, and nothing is sorted", plan.tile_rows),
+        "the groups are few enough for their bins to fit in scratch"};
+  }
   if (plan.strategy == Strategy::balanced) {
     return {
         fmt::format("values and segment ends are merged into one sequence and cut into shares of {}", plan.tile_rows),
@@ -147,6 +156,7 @@ Account account_of(const Problem& problem, const Plan& plan, const Work& work) {
     case Strategy::narrow:
       return account_of_rows(plan.strategy, work);
     case Strategy::tiled:
+    case Strategy::fused:
     case Strategy::direct:
     case Strategy::rows:
     case Strategy::split:
@@ -155,6 +165,8 @@ Account account_of(const Problem& problem, const Plan& plan, const Work& work) {
       return account_of_segments(plan);
   }
 }
+
+bool has_tiles(const Plan& plan) { return plan.strategy == Strategy::tiled || plan.strategy == Strategy::fused; }
 
 void explain_threads(const Plan& plan, const Work& work, Sentences& sentences) {
   const int lanes = std::max(plan.lanes, 1);
@@ -172,18 +184,20 @@ void explain_threads(const Plan& plan, const Work& work, Sentences& sentences) {
                                     plan.items == 1 ? "pack" : "packs",
                                     work.gpu ? "and each further one is a load in flight that hides latency"
                                              : "a stretch over which the prefetcher can run ahead"));
-  } else if (plan.strategy == Strategy::tiled || plan.strategy == Strategy::direct) {
+  } else if (has_tiles(plan) || plan.strategy == Strategy::direct) {
     sentences.push_back(
         fmt::format("Items: a thread keeps {} results in registers, so each load feeds many operations{}.", plan.items,
                     work.gpu ? "; that is worth the occupancy it costs" : ""));
   }
-  if (!work.gpu && plan.threads == 1)
-    sentences.emplace_back("Threads: a block is one CPU thread, which needs no barrier.");
+  if (work.gpu || plan.threads > 1) return;
+  sentences.emplace_back(plan.blocks == 1
+                             ? "Threads: the calling thread runs the only block, and the pool is not woken."
+                             : "Threads: a block is one CPU thread, which needs no barrier.");
 }
 
 void explain_splits(const Plan& plan, const Work& work, Sentences& sentences) {
   // In these the field counts tiles, and no sum is divided.
-  if (plan.strategy == Strategy::lines || plan.strategy >= Strategy::balanced) return;
+  if (plan.strategy == Strategy::lines || (plan.strategy >= Strategy::balanced && !has_tiles(plan))) return;
   if (plan.splits <= 1) {
     sentences.emplace_back("Splits: none; one block finishes each result, so nothing is left to merge.");
     return;
@@ -212,7 +226,7 @@ std::vector<std::string> explain_plan(const Problem& problem, Side side, const P
                       requested.strategy == Strategy::automatic
                           ? "Chosen because " + account.suits + "."
                           : "You asked for it. It suits problems where " + account.suits + "."};
-  if (work.folds_pairs && plan.strategy == Strategy::tiled)
+  if (work.folds_pairs && has_tiles(plan))
     sentences.emplace_back("Each tile is reduced as it is finished, so the matrix is never stored.");
   if (problem.operation->name == "shortest-paths") {
     sentences.emplace_back(
@@ -220,7 +234,7 @@ std::vector<std::string> explain_plan(const Problem& problem, Side side, const P
   }
   explain_threads(plan, work, sentences);
   // The other searches are several launches, of which the plan shows one.
-  if (!problem.operation->gives_neighbours || plan.strategy == Strategy::tiled) explain_splits(plan, work, sentences);
+  if (!problem.operation->gives_neighbours || has_tiles(plan)) explain_splits(plan, work, sentences);
   return sentences;
 }
 

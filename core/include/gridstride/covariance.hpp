@@ -12,23 +12,12 @@ struct CovarianceOptions {
 
 namespace detail {
 
-template <class Exec, class Out>
-void read_moments(const Call<Exec>& call, const MomentsData& state, Statistic statistic, int ddof, const Out& out) {
-  const Matrix<ValueOf<Out>> result = matrix_of(out);
-  run(call, ReadMomentsProblem<ValueOf<Out>>{state, statistic, ddof, Out::rank() == 1 ? result.transposed() : result});
-}
-
 template <class Exec, class V, class Out>
 void run_statistic(const Call<Exec>& call, const V& v, const Out& out, Statistic statistic, int ddof) {
   const auto rows = input_of(v);
   require_shape(call.name, argument("out", out), {rows.columns, rows.columns}, {argument("v", v)});
   require_apart(call.name, argument("out", out), {argument("v", v)});
-  const Workspace::Scope scope(call.workspace(), call.name);
-  MomentsData state{0, rows.columns, call.workspace().template take<PreciseMean>(rows.columns),
-                    call.workspace().template take<double>(rows.columns * rows.columns)};
-  run(call, AddRowsProblem<ValueOf<V>>{state, rows});
-  state.count = rows.rows;
-  read_moments(call, state, statistic, ddof, out);
+  run(call, StatisticProblem<ValueOf<V>, ValueOf<Out>>{rows, statistic, ddof, matrix_of(out)});
 }
 
 }  // namespace detail
@@ -106,7 +95,7 @@ class Moments {
   requires Holding<Sums, 1, double>
   void restore(Context<Exec>& context, Index count, const Sums& sums) {
     detail::require_shape("Moments::restore", detail::argument("sums", sums), {columns_ * (2 + columns_)}, {});
-    if (count < 0) throw Error("Moments::restore", "count is " + std::to_string(count) + " but must be at least 0");
+    detail::require_at_least("Moments::restore", "count", count, 0);
     refuse_capture("Moments::restore", context);
     gridstride::copy(context, sums, values_);
     if (!context.is_rehearsing()) count_ = count;
@@ -162,7 +151,10 @@ class Moments {
     }
     detail::require_apart(name, result, {});
     refuse_capture(name, context);
-    detail::read_moments<Exec>({name, context, {}}, data(), statistic, ddof, out);
+    const auto matrix = detail::matrix_of(out);
+    detail::run<Exec>({name, context, {}},
+                      detail::ReadMomentsProblem<ValueOf<Out>>{data(), statistic, ddof,
+                                                               Out::rank() == 1 ? matrix.transposed() : matrix});
   }
 
   Index count_ = 0;

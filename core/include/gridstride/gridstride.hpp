@@ -3,6 +3,7 @@
 
 #include <gridstride/backends/cuda/kernels.hpp>
 #include <gridstride/backends/distances.hpp>
+#include <gridstride/backends/groups.hpp>
 #include <gridstride/backends/product.hpp>
 #include <gridstride/backends/rows.hpp>
 #include <gridstride/backends/segments.hpp>

@@ -82,8 +82,10 @@ template <class Exec, class Op, class T>
 void search_stored(const Call<Exec>& call, const Op& op, const Matrix<const T>& queries, const Matrix<const T>& base,
                    const Answers<T>& answers) {
   Plan plan = call.plan;
-  plan.strategy = Strategy::tiled;  // The tensor cores' distances are not the direct ones.
   const auto measure = [&](const Matrix<const T>& batch, const Matrix<T>& distances) {
+    // It is named, as the tensor cores' distances are not the direct ones.
+    plan.strategy = Strategy::automatic;
+    plan.strategy = tile_strategy({call.name, call.context.device(), plan}, shape_of_pairs<Op>(batch, base));
     run_pairs(call.with(plan), op, batch, base, false, DistanceSink<T>{distances, DistanceForm::full});
     return call.context.last_plan();
   };

@@ -1,6 +1,7 @@
 // Distances between all pairs of rows, stored or reduced.
 #pragma once
 
+#include <gridstride/detail/pairs_shape.hpp>
 #include <gridstride/metrics.hpp>
 #include <gridstride/ops/distance_problems.hpp>
 
@@ -49,8 +50,8 @@ bool run_by_rows(const Call<Exec>& call, const Op& op, Matrix<const T> a, Matrix
     std::swap(a, b);
     out = out.transposed();
   }
-  const bool chosen =
-      call.plan.strategy == Strategy::automatic && b.rows > 0 && b.rows <= (a.columns > 16 ? 6 : 2) && a.rows > 0;
+  const bool chosen = call.plan.strategy == Strategy::automatic && b.rows > 0 && a.rows > 0 &&
+                      distances_by_rows(call.context.device(), shape_of_pairs<Op>(a, b));
   if (!chosen && call.plan.strategy != Strategy::rows) return false;
   Plan plan = call.plan;
   plan.strategy = Strategy::automatic;

@@ -53,13 +53,7 @@ void run_groups(const Call<Exec>& call, const Values& values, const Labels& labe
     throw Error(call.name,
                 describe(argument("out", out)) + " but there may be at most " + std::to_string(max_groups) + " groups");
   }
-  const Workspace::Scope scope(call.workspace(), call.name);
-  auto* order = call.workspace().template take<Index>(rows.rows);
-  auto* offsets = call.workspace().template take<Index>(groups + 1);
-  run(call, SortLabelsProblem{integers_of(labels), groups, order, offsets});
-  run(call, SegmentsProblem<Op, T>{
-                Fold<Op, T>(op), rows, {offsets, groups + 1, 1, Integers::Kind::int64}, matrix_of(out), order});
-  if (counts.data != nullptr) run(call, CountGroupsProblem{offsets, groups, counts});
+  run(call, GroupsProblem<Op, T>{Fold<Op, T>(op), rows, integers_of(labels), matrix_of(out), counts});
 }
 
 }  // namespace detail

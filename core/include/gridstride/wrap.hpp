@@ -1,6 +1,7 @@
 // Views of memory that the caller owns, for programs that have only pointers. Nothing is copied or kept alive.
 #pragma once
 
+#include <gridstride/base/arguments.hpp>
 #include <gridstride/context.hpp>
 
 namespace gridstride {
@@ -9,11 +10,6 @@ template <class Data, class Exec, class Layout = Kokkos::LayoutStride>
 using Wrapped = Kokkos::View<Data, Layout, typename Exec::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
 namespace detail {
-
-inline void require_at_least(const char* call, const char* name, Index value, Index least) {
-  if (value >= least) return;
-  throw Error(call, name + (" is " + std::to_string(value)) + " but must be at least " + std::to_string(least));
-}
 
 template <class Exec, class T>
 void require_memory(const char* call, const Context<Exec>& context, const T* data, bool empty) {

@@ -37,7 +37,7 @@ __device__ __forceinline__ bool append(const Candidates& candidates, Index query
                                        unsigned passing) {
   int* place = claim_candidates(candidates, query, counter, __popc(passing));
   for (; place != nullptr && passing != 0; passing &= passing - 1)
-    *place++ = tile * panel_rows + Fragments::column(fragment_of(0, trailing_zeros(static_cast<int>(passing))));
+    *place++ = tile * panel_rows + Fragments::column(fragment_of(0, trailing_zeros(passing)));
   return place != nullptr;
 }
 
@@ -218,7 +218,7 @@ struct NearestJob : ScoringJob<4, 6> {
         tiles |= unsigned{scratch.tile_minima[tile][half][Consumers{}.rank()] <= limit} << tile;
       const int row = Consumers{}.row(2 * half);
       for (; tiles != 0; tiles &= tiles - 1) {
-        const int tile = trailing_zeros(static_cast<int>(tiles));
+        const int tile = trailing_zeros(tiles);
         const auto present = tile < last_tile ? ~0U : static_cast<unsigned>((std::uint64_t{1} << real_places) - 1);
         append(candidates, top + row, &scratch.counts[row], tile, places & present);
       }

@@ -26,6 +26,8 @@ struct Argument {
 /// "a is 3 x 4"
 std::string describe(const Argument& argument);
 
+void require_at_least(const char* call, const char* name, Index value, Index least);
+
 /// Demands the given extents; `because` are the arguments that they follow from.
 void require_shape(const char* call, const Argument& argument, std::initializer_list<Index> extents,
                    std::initializer_list<Argument> because);

@@ -50,7 +50,9 @@ GRIDSTRIDE_FUNCTION T exp2(T x) {
   for (int n = sizeof(T) == 4 ? 7 : 13; n > 0; --n) series = 1 + series * (rest * (T(1) / T(n)));
   // In two factors, so that results near the ends of the range round as they should.
   const T half = gridstride::rint(whole / 2);
-  return series * Format::two_to(half) * Format::two_to(whole - half);
+  // Underflowing to zero by multiplying is very slow on Xeons.
+  const bool vanishes = x < -T(Format::bias + Format::fraction + 1);
+  return series * Format::two_to(half) * (vanishes ? T(0) : Format::two_to(whole - half));
 #endif
 }
 

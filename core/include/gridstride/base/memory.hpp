@@ -56,6 +56,15 @@ GRIDSTRIDE_FUNCTION void store(T* address, const Whole& whole) {
 #endif
 }
 
+/// The first `count` values of a pack, which a CPU with masks stores at once.
+template <class T, int N>
+GRIDSTRIDE_FUNCTION void store_leading(T* address, const Pack<T, N>& pack, int count) {
+  GRIDSTRIDE_VECTOR_LOOP
+  for (int i = 0; i < N; ++i) {
+    if (i < count) address[i] = pack[i];
+  }
+}
+
 /// N values to be used one at a time: a GPU reads them at once, a CPU broadcasts each straight from memory.
 template <int N, class T>
 GRIDSTRIDE_FUNCTION auto load_scalars(const T* address) {
@@ -178,28 +187,6 @@ GRIDSTRIDE_FUNCTION int take_number(int* counter, int count = 1) {  // NOLINT(re
 #else
   return __atomic_fetch_add(counter, count, __ATOMIC_RELAXED);
 #endif
-}
-
-/// Whether the condition holds in all threads of the warp, all of which call it.
-GRIDSTRIDE_FUNCTION bool all_in_warp(bool condition) {
-#if defined(__CUDA_ARCH__)
-  return __all_sync(~0U, condition);
-#else
-  return condition;
-#endif
-}
-
-/// The value of the thread `distance` places further on in the warp. All threads of the warp call it.
-template <class T>
-GRIDSTRIDE_FUNCTION T shuffle_down(T value, [[maybe_unused]] int distance) {
-#if defined(__CUDA_ARCH__)
-  unsigned words[(sizeof(T) + 3) / 4] = {};
-  memcpy(words, &value, sizeof(T));
-  GRIDSTRIDE_UNROLL
-  for (unsigned& word : words) word = __shfl_down_sync(~0U, word, distance);
-  memcpy(&value, words, sizeof(T));
-#endif
-  return value;
 }
 
 }  // namespace gridstride::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gridstride/base/math.hpp>
+#include <gridstride/base/memory.hpp>
 
 namespace gridstride {
 namespace detail {
@@ -130,9 +131,20 @@ GRIDSTRIDE_FUNCTION T lanewise(F f, T x, More... more) {
 
 template <class F, class T, int N, std::same_as<Simd<T, N>>... More>
 GRIDSTRIDE_FUNCTION Simd<T, N> lanewise(F f, Simd<T, N> x, More... more) {
-  Simd<T, N> result{};
-  for (int i = 0; i < N; ++i) result.lanes[i] = f(T(x.lanes[i]), T(more.lanes[i])...);
-  return result;
+#if defined(GRIDSTRIDE_DEVICE_PASS)
+  for (int i = 0; i < N; ++i) x.lanes[i] = f(T(x.lanes[i]), T(more.lanes[i])...);
+  return x;
+#else
+  // GCC vectorises a loop over arrays, but not always one over a vector's elements.
+  using Array = detail::Pack<T, N>;
+  Array result;
+  [&](const auto&... arrays) __attribute__((always_inline)) {
+    GRIDSTRIDE_VECTOR_LOOP
+    for (int i = 0; i < N; ++i) result[i] = f(arrays[i]...);
+  }
+  (detail::load<Array>(&x), detail::load<Array>(&more)...);
+  return detail::load<Simd<T, N>>(&result);
+#endif
 }
 
 template <class T, int N>

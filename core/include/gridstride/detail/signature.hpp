@@ -91,7 +91,7 @@ bool read_signature([[maybe_unused]] const Problem& problem, [[maybe_unused]] Si
     note(signature, Signature::Kind::gram, operands.a.rows, operands.a.columns, operands.b.columns, operands.a,
          operands.b);
     signature.symmetric = operands.symmetric;
-  } else if constexpr (requires { problem.state.count + problem.rows.rows; }) {
+  } else if constexpr (requires { problem.rows.rows; }) {
     note(signature, Signature::Kind::gram, problem.rows.rows, problem.rows.columns, problem.rows.columns, problem.rows);
     signature.symmetric = true;
   } else if constexpr (requires { problem.weights.rows + problem.distances.rows; }) {

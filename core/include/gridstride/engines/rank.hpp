@@ -1,4 +1,5 @@
-// out[q] = the k best of query q's candidates, in order. A team takes a query, or a thread does if k is 1.
+// out[q] = the k best of query q's candidates, in order. A team takes a query, or for a small k a warp or a thread
+// does.
 #pragma once
 
 #include <gridstride/engines/launch.hpp>

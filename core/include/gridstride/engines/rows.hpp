@@ -87,8 +87,8 @@ void launch_portable(const Exec& exec, const RowsJob<Problem>& job, Plan& plan) 
     launch("gridstride::rows::narrow", 0, NarrowKernel<Problem>{{}, job});
   }
   if (plan.splits == 1) return;
-  launch_step<Tuning>(exec, "gridstride::rows::finish", job.merge.blocks, job.merge.threads, merging(job.merge),
-                      FinishRowsKernel<Problem>{{}, job, line_tiling(job.merge, job.tiling.lines, plan.splits)});
+  launch_teams<Tuning>(exec, "gridstride::rows::finish", job.merge.blocks, job.merge.threads, merging(job.merge),
+                       FinishRowsKernel<Problem>{{}, job, line_tiling(job.merge, job.tiling.lines, plan.splits)});
 }
 
 }  // namespace gridstride::detail

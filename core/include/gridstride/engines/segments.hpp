@@ -38,18 +38,12 @@ void launch_portable(const Exec& exec, const SegmentsJob<Problem>& job, Plan& pl
   launch_segments(
       job, plan,
       [&](Index blocks, int threads) {
-        launch_step<Tuning>(exec, "gridstride::segments::search", blocks, threads, 0, FindSharesKernel<Job>{{}, job});
+        launch_teams<Tuning>(exec, "gridstride::segments::search", blocks, threads, 0, FindSharesKernel<Job>{{}, job});
       },
       [&]<SegmentKernel Kernel>(SegmentKernelTag<Kernel>, Index blocks, int threads) {
         const int bytes = segment_scratch<Kernel, typename Tuning::Walk, Tuning::warp>(job, threads).bytes();
-        const SegmentsKernel<Kernel, Job> kernel{{}, job, bytes};
-        const auto scratch = static_cast<std::size_t>(bytes);
-        if constexpr (Kernel == SegmentKernel::carries) {
-          launch_step<Tuning>(exec, "gridstride::segments::join", blocks, threads, scratch, kernel);
-        } else {
-          launch_teams<Tuning>(exec, "gridstride::segments", blocks, threads, scratch, kernel);
-        }
-        return scratch;
+        const char* label = Kernel == SegmentKernel::carries ? "gridstride::segments::join" : "gridstride::segments";
+        return launch_teams<Tuning>(exec, label, blocks, threads, bytes, SegmentsKernel<Kernel, Job>{{}, job, bytes});
       });
 }
 

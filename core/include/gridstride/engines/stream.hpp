@@ -80,8 +80,8 @@ void launch_portable(const Exec& exec, const StreamJob<ReduceProblem<Types...>>&
   plan.scratch_bytes = launch_teams<Tuning>(exec, "gridstride::reduce", plan.blocks, plan.threads, scratch,
                                             ReduceKernel<Problem>{{}, job});
   if (plan.blocks == 1) return;
-  launch_step<Tuning>(exec, "gridstride::reduce::finish", 1, plan.threads, scratch,
-                      FinishReduceKernel<Problem>{{}, job, static_cast<int>(plan.blocks)});
+  launch_teams<Tuning>(exec, "gridstride::reduce::finish", 1, plan.threads, scratch,
+                       FinishReduceKernel<Problem>{{}, job, static_cast<int>(plan.blocks)});
 }
 
 }  // namespace gridstride::detail

@@ -34,35 +34,31 @@ struct KokkosTeam {
   }
 };
 
-/// A member that stands in for one block after another, all with the same scratch.
+/// Out of line, since kernels have many barriers and teams rarely more than one thread.
+template <class Member>
+GRIDSTRIDE_COLD_FUNCTION void wait_for_team(const Member& member) {
+  member.team_barrier();
+}
+
+/// A CPU's team, which stands in for one block after another, all with the same scratch.
 template <class Tuning, class Member>
-struct StandInTeam : KokkosTeam<Tuning, Member> {
+struct HostTeam {
+  using Walk = typename Tuning::Walk;
+  static constexpr int warp = 1;
   Index own;
   Index all;
-  char* memory;
+  void* memory;
+  int seat = 0;
+  int seats = 1;
+  const Member* member = nullptr;  // A team of one needs none.
 
   GRIDSTRIDE_FUNCTION Index block() const { return own; }
   GRIDSTRIDE_FUNCTION Index blocks() const { return all; }
-
-  template <class T>
-  GRIDSTRIDE_FUNCTION T* scratch(int /*count*/) const {
-    return reinterpret_cast<T*>(memory);
+  GRIDSTRIDE_FUNCTION int rank() const { return seat; }
+  GRIDSTRIDE_FUNCTION int size() const { return seats; }
+  GRIDSTRIDE_FUNCTION void barrier() const {
+    if (seats > 1) wait_for_team(*member);
   }
-};
-
-/// The calling thread as the only team of a launch.
-template <class Tuning>
-struct SoloTeam {
-  using Walk = typename Tuning::Walk;
-  static constexpr int warp = 1;
-  static constexpr std::size_t scratch_bytes = 256;
-  void* memory;
-
-  GRIDSTRIDE_FUNCTION Index block() const { return 0; }
-  GRIDSTRIDE_FUNCTION Index blocks() const { return 1; }
-  GRIDSTRIDE_FUNCTION int rank() const { return 0; }
-  GRIDSTRIDE_FUNCTION int size() const { return 1; }
-  GRIDSTRIDE_FUNCTION void barrier() const {}
 
   template <class T>
   GRIDSTRIDE_FUNCTION T* scratch(int /*count*/) const {

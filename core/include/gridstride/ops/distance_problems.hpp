@@ -44,7 +44,7 @@ struct ReduceSink {
   Fold<Reducer, T> fold;
   Line<ResultOf<Reducer, T>> out;
   bool skips_self;
-  typename Fold<Reducer, T>::State* states = nullptr;  // Groups x rows.
+  typename Fold<Reducer, T>::State* states = nullptr;  // Groups x rows; null if one tile spans all columns.
   Index rows = 0;
 
   template <class F>

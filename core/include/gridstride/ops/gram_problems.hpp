@@ -6,15 +6,34 @@
 
 namespace gridstride::detail {
 
+/// The means of a matrix's columns, measured from its first row, so that a constant column's is exact.
+template <class T>
+struct ColumnMeans {
+  Line<const T> origins = {};
+  const MeanOffset::Result* offsets = nullptr;
+
+  GRIDSTRIDE_FUNCTION bool known() const { return offsets != nullptr; }
+  GRIDSTRIDE_FUNCTION PreciseMean operator[](Index column) const {
+    return precise_sum(origins[column], offsets[column].offset);
+  }
+};
+
 /// Rows are observations.
 template <class T>
 struct GramOperands {
   Matrix<const T> a;
   Matrix<const T> b;
-  bool symmetric;                       // b is a, so one triangle is computed.
-  Line<const T> weights = {};           // One for each row, or null.
-  const PreciseMean* centre = nullptr;  // Subtracted from each row if symmetric, or null.
+  bool symmetric;              // b is a, so one triangle is computed.
+  Line<const T> weights = {};  // One for each row, or null.
+  ColumnMeans<T> centre = {};  // If known, and symmetric, its high part is subtracted from each row.
   Gate gate = {};
+};
+
+template <class Out>
+struct GramResult {
+  Matrix<Out> out;
+  double alpha;
+  double beta;
 };
 
 /// The portable kernel multiplies in the type of `out`.
@@ -24,6 +43,8 @@ struct GramProblem {
   Matrix<Out> out;
   double alpha;
   double beta;
+
+  GRIDSTRIDE_FUNCTION GramResult<Out> result() const { return {out, alpha, beta}; }
 };
 
 /// The count, the column means and the scatter matrix (the sum of the centred rows' outer products) of some rows.
@@ -57,11 +78,23 @@ struct ReadMomentsProblem {
   Matrix<Out> out;
 };
 
+/// The same of rows that are seen at once, which needs no state.
+template <class T, class Out>
+struct StatisticProblem {
+  Matrix<const T> rows;
+  Statistic statistic;
+  int ddof;
+  Matrix<Out> out;
+};
+
 #define GRIDSTRIDE_GRAM_PROBLEMS(X) \
   X(GramProblem<float, float>) X(GramProblem<float, double>) X(GramProblem<double, double>)
-#define GRIDSTRIDE_MOMENTS_PROBLEMS(X) \
-  X(AddRowsProblem<float>)             \
-  X(AddRowsProblem<double>) X(MergeMomentsProblem) X(ReadMomentsProblem<float>) X(ReadMomentsProblem<double>)
+#define GRIDSTRIDE_MOMENTS_PROBLEMS(X)                                                         \
+  X(AddRowsProblem<float>)                                                                     \
+  X(AddRowsProblem<double>)                                                                    \
+  X(MergeMomentsProblem)                                                                       \
+  X(ReadMomentsProblem<float>) X(ReadMomentsProblem<double>) X(StatisticProblem<float, float>) \
+      X(StatisticProblem<float, double>) X(StatisticProblem<double, double>)
 
 GRIDSTRIDE_GRAM_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)
 GRIDSTRIDE_MOMENTS_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)

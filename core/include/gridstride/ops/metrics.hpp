@@ -73,6 +73,16 @@ GRIDSTRIDE_FUNCTION Chebyshev::Relaxed Chebyshev::relaxed() const { return {}; }
 
 namespace detail {
 
+GRIDSTRIDE_FUNCTION bool is_small_whole(double p) { return p < 8 && p == static_cast<int>(p); }
+
+/// By multiplying, which is many times faster than going through the logarithm.
+template <class V>
+GRIDSTRIDE_FUNCTION V small_whole_power(V x, double p) {
+  const auto bits = static_cast<int>(p);
+  const V square = x * x;
+  return ((bits & 1) != 0 ? x : V(1)) * ((bits & 2) != 0 ? square : V(1)) * ((bits & 4) != 0 ? square * square : V(1));
+}
+
 /// The Minkowski distance as the largest difference times the norm of the differences over it, which stays in range.
 struct ScaledPowers {
   struct Sum {
@@ -91,7 +101,9 @@ struct ScaledPowers {
     const Sum high = x.largest < y.largest ? y : x;
     const Sum low = x.largest < y.largest ? x : y;
     // A ratio too small for a double still counts when p is small, so it is taken from the logarithms.
-    const double share = gridstride::exp2(p * (gridstride::log2(low.largest) - gridstride::log2(high.largest)));
+    const double share = is_small_whole(p)
+                             ? small_whole_power(low.largest / high.largest, p)
+                             : gridstride::exp2(p * (gridstride::log2(low.largest) - gridstride::log2(high.largest)));
     return {gridstride::max(x.largest, y.largest),
             high.powers + low.powers * (low.largest == high.largest ? 1 : share)};
   }
@@ -117,7 +129,8 @@ struct Minkowski {
   }
   template <class V>
   GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const {
-    return sum + gridstride::pow(gridstride::abs(a - b), V(p));
+    const V size = gridstride::abs(a - b);
+    return sum + (detail::is_small_whole(p) ? detail::small_whole_power(size, p) : gridstride::pow(size, V(p)));
   }
   template <class V>
   GRIDSTRIDE_FUNCTION V merge(V x, V y) const {

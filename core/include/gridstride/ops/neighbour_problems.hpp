@@ -7,12 +7,14 @@
 
 namespace gridstride::detail {
 
-// A source has count(query), negative for a query that is not its business, and get(query, place).
+// A source has count(query), negative for a query that is not its business, and get(query, place), of which a
+// thread may have `batch` in flight.
 
 /// One set of lists, or two side by side.
 template <class T>
 struct ListSource {
   using Element = T;
+  static constexpr int batch = 2;
   NeighbourLists<const T, const Index> first;
   NeighbourLists<const T, const Index> second = {};
   Gate gate = {};
@@ -30,6 +32,7 @@ struct ListSource {
 template <class T>
 struct ValueSource {
   using Element = T;
+  static constexpr int batch = 4;
   Matrix<const T> values;
   Index parts;
   Index part_length;
@@ -69,6 +72,7 @@ struct Candidates {
 template <class T>
 struct CandidateSource {
   using Element = T;
+  static constexpr int batch = 1;
   Candidates candidates;
   CentredRows<T> queries;
   CentredRows<T> base;

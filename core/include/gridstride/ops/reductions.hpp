@@ -138,6 +138,11 @@ struct PreciseMean {
   double low;
 };
 
+GRIDSTRIDE_FUNCTION PreciseMean precise_sum(double origin, double offset) {
+  const double high = origin + offset;
+  return {high, (origin - high) + offset};
+}
+
 /// The mean of a row's differences from an origin. It stays a double, whatever the elements are.
 struct MeanOffset : MergeBySum {
   struct Result {

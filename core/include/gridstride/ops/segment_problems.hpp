@@ -48,6 +48,18 @@ struct SegmentsProblem {
   }
 };
 
+template <class Op, class T>
+struct GroupsProblem {
+  using Element = T;
+  using State = typename Fold<Op, T>::State;
+
+  Fold<Op, T> fold;
+  Matrix<const T> values;
+  Integers labels;
+  Matrix<typename Fold<Op, T>::Result> out;
+  Line<Index> counts;  // Null if they are not wanted.
+};
+
 /// Rows in a stable order of their labels, and where each group starts in it. Rows of no group come last.
 struct SortLabelsProblem {
   Integers labels;
@@ -71,14 +83,16 @@ struct CheckIntegersProblem {
   bool ascending;
 };
 
-#define GRIDSTRIDE_SEGMENT_PROBLEMS_OF(X, T) \
-  X(SegmentsProblem<Sum, T>)                 \
-  X(SegmentsProblem<Min, T>) X(SegmentsProblem<Max, T>) X(SegmentsProblem<Mean, T>) X(SegmentsProblem<Variance, T>)
-#define GRIDSTRIDE_SEGMENT_PROBLEMS(X) \
-  GRIDSTRIDE_SEGMENT_PROBLEMS_OF(X, float) GRIDSTRIDE_SEGMENT_PROBLEMS_OF(X, double)
+#define GRIDSTRIDE_RAGGED_PROBLEMS_OF(X, Problem, T) \
+  X(Problem<Sum, T>) X(Problem<Min, T>) X(Problem<Max, T>) X(Problem<Mean, T>) X(Problem<Variance, T>)
+#define GRIDSTRIDE_RAGGED_PROBLEMS(X, Problem) \
+  GRIDSTRIDE_RAGGED_PROBLEMS_OF(X, Problem, float) GRIDSTRIDE_RAGGED_PROBLEMS_OF(X, Problem, double)
+#define GRIDSTRIDE_SEGMENT_PROBLEMS(X) GRIDSTRIDE_RAGGED_PROBLEMS(X, SegmentsProblem)
+#define GRIDSTRIDE_GROUP_PROBLEMS(X) GRIDSTRIDE_RAGGED_PROBLEMS(X, GroupsProblem)
 #define GRIDSTRIDE_LABEL_PROBLEMS(X) X(SortLabelsProblem) X(CountGroupsProblem) X(CheckIntegersProblem)
 
 GRIDSTRIDE_SEGMENT_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)
+GRIDSTRIDE_GROUP_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)
 GRIDSTRIDE_LABEL_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)
 
 }  // namespace gridstride::detail

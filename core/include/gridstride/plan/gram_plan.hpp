@@ -10,6 +10,7 @@ struct GramShape {
   Index rows;    // Of the result.
   Index columns;
   bool symmetric;
+  int element_bytes;  // Of the result.
 };
 
 /// What the planner must know of the kernel.
@@ -39,14 +40,20 @@ struct GramTiling {
   Index finish_blocks;
 };
 
+/// Whether a kernel that can should write the result itself. Behind a gate, another may have filled the partial results
+/// instead.
+GRIDSTRIDE_FUNCTION bool finishes_gram(const GramTiling& tiling, bool gated) {
+  return tiling.splits == 1 && tiling.fold == 1 && !gated;
+}
+
 inline constexpr int gram_patch = 16;
 inline constexpr int gram_finish_threads = gram_patch * gram_patch;
 
-/// Sums this short keep the promised accuracy in single precision.
-inline constexpr Index max_unsplit_length = 128;
+/// Plain sums this short keep the promised accuracy.
+constexpr Index max_unsplit_length(int element_bytes) { return element_bytes == sizeof(float) ? 128 : 1024; }
 
 /// Whether a plain product of so few rows beats writing and merging partial results.
-bool product_beats_split(const Device& device, const GramShape& shape, int element_bytes);
+bool product_beats_split(const Device& device, const GramShape& shape);
 
 /// Whether the half-precision tensor cores gain more than splitting the operands for them costs.
 bool tensor_gram_pays(const GramShape& shape);

@@ -27,13 +27,11 @@ struct StreamShape {
   int pack;  // Elements in one access.
   bool transposing;
   bool reduces;
-  int operands = 1;
+  int operands;
+  double step_ns;  // On a CPU core.
 };
 
 Plan plan_stream(const Request& request, const StreamShape& shape);
-
-/// For `count` indices, as a small step of a larger call.
-Plan plan_step(const Request& request, Index count);
 
 struct RowsShape {
   Index rows;
@@ -43,7 +41,8 @@ struct RowsShape {
   int rows_per_lane;  // What a thread owns in the across strategy, at most.
   int rows_per_pack;  // Elements in one access down a column.
   bool column_major;
-  bool narrow;  // The narrow strategy can run.
+  bool narrow;     // The narrow strategy can run.
+  double step_ns;  // On a CPU core.
 };
 
 Plan plan_rows(const Request& request, const RowsShape& shape);

@@ -38,6 +38,7 @@ FilterPlan plan_filter(const Device& device, const SearchShape& shape, bool tens
 Index most_search_groups(const SearchShape& shape);
 
 /// The launch that ranks about `candidates` for each query. `items` is the size of its buffer, or 0 for none.
-Plan plan_rank(const Request& request, Index queries, Index candidates, Index k);
+/// `warp` threads can shuffle.
+Plan plan_rank(const Request& request, Index queries, Index candidates, Index k, int warp);
 
 }  // namespace gridstride::detail

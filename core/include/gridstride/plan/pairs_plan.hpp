@@ -28,9 +28,14 @@ struct PairsShape {
   Index rows;
   Index columns;
   Index depth;
+  int element_bytes = 4;
+  int instructions = 1;  // In a step, roughly. Only sums of products have 1.
+  bool a_column_major = false;
+  bool b_column_major = false;
   Index most_groups = 512;
   bool reduces = false;   // The sink folds rows, so the order of their tiles matters.
   bool searches = false;  // For neighbours, whose distances must have the bits that the filter's ranking gives them.
+  Index neighbours = 0;
 };
 
 /// The order of tiles. A unit is what a block takes at a time: one tile, for one split of the inner dimension.
@@ -52,22 +57,46 @@ struct PairsTiling {
   // Rounds go through the columns in leaps, so that rows sorted from far to near do not each improve on the last.
   Index rounds;
   Index leap;
+  Index merge_blocks;
+  bool fused;
 };
+
+/// A block merges the splits of this many rows of a tile at a time.
+inline constexpr int merge_rows = 2;
+
+/// A GPU's fused kernel, measured on an H100: a thread has a square of entries, which bounds a tile's.
+inline constexpr int fused_threads = 128;
+
+inline constexpr int fused_micro = 4;
+inline constexpr int fused_entries = fused_threads * fused_micro * fused_micro;
+
+/// Doubles, and more so their long steps, need more registers.
+constexpr int fused_blocks(int element_bytes, bool costly) { return element_bytes <= 4 ? 4 : costly ? 2 : 3; }
 
 /// A thread of the direct strategy owns this many rows of one vector.
 inline constexpr int direct_rows = 8;
 inline constexpr int direct_threads = 128;
 
-/// The strategy that suits a product. Only `plain` ones, of sums and products, can be split. `column_major` describes
-/// the larger operand, with the inner dimension as its columns.
-Strategy product_strategy(const Device& device, const PairsShape& shape, bool plain, bool column_major);
+/// A CPU copies no deeper b to scratch.
+inline constexpr Index most_staged_depth = 16384;
+
+Strategy product_strategy(const Request& request, const PairsShape& shape, bool out_column_major);
+
+/// `fused` or `tiled`.
+Strategy tile_strategy(const Request& request, const PairsShape& shape);
+
+/// Whether b has so few rows that the rows engine should measure from each.
+bool distances_by_rows(const Device& device, const PairsShape& shape);
+
+/// Whether the direct strategy should compute the transpose.
+bool direct_transposes(const Device& device, const PairsShape& shape, bool out_column_major);
 
 /// Whether tensor cores are the faster, and for a product also the more accurate.
 bool tensor_product_pays(const PairsShape& shape);
 bool tensor_distances_pay(const PairsShape& shape);
 
 /// Completes a plan whose variant and strategy are settled.
-PairsTiling plan_tiled(const Request& request, const PairsShape& shape, const TileShape& tile, Plan& plan);
+PairsTiling plan_tiled(const Request& request, const PairsShape& shape, TileShape tile, Plan& plan);
 LineTiling plan_direct(const Request& request, const PairsShape& shape, int vector_width, Plan& plan);
 
 /// Of an operand's `panels`, counting each step of them, how many a block packs at a time.

@@ -30,6 +30,8 @@ enum class Strategy {
   thread_per_segment,  ///< Segments.
   team_per_segment,    ///< Segments.
   stored,              ///< Neighbours: the distances of a batch of queries are stored, and then ranked.
+  fused,               ///< Pairs: as `tiled`, but each block packs the operands of its own tiles, in the same launch.
+  binned,              ///< Groups: each warp, or CPU thread, keeps a state for every group, so nothing is sorted.
 };
 
 struct Plan {
@@ -40,7 +42,7 @@ struct Plan {
   int items = 0;                  ///< What a thread takes from a tile: packs of elements (stream) or rows (rows).
   int lanes = 0;                  ///< Threads that share a row.
   Index splits = 0;               ///< Blocks that share a row or an inner dimension.
-  int tile_rows = 0;              ///< The caller's choice counts for the pairs engine on the CPU.
+  int tile_rows = 0;              ///< The caller's choice counts for the pairs engine on the CPU, and for `fused`.
   int tile_columns = 0;           ///< Likewise.
   std::size_t scratch_bytes = 0;  ///< For each block. Reported, never requested.
 

@@ -21,6 +21,9 @@ struct Request {
   /// Whether the call runs on tensor cores: if the caller asks for that, or if it is `faster` and they ask for nothing.
   [[nodiscard]] bool wants_tensor_cores(bool possible, bool faster) const;
 
+  /// Whether work that takes a CPU core this long stays on the calling thread.
+  [[nodiscard]] bool stays_solo(double cpu_ns) const;
+
   /// Settles `threads`, and `lanes`, which divides it.
   void settle_lanes(Plan& chosen, int threads, Index lanes) const;
 
@@ -42,6 +45,14 @@ Index blocks_for(Index tiles);
 
 /// Stands for a CPU's pool wherever the order of a sum is at stake, which must not depend on the thread count.
 inline constexpr Index nominal_cpu_threads = 32;
+
+/// What a CPU loses to waking its pool and waiting for it. Shorter work gets one block, which the calling thread runs
+/// if its scratch fits on the stack.
+inline constexpr double cpu_launch_ns = 5000;
+inline constexpr std::size_t solo_scratch_bytes = 96 << 10;
+
+/// Whether one core finishes this much sooner than the pool would.
+inline bool is_brief(double cpu_ns) { return cpu_ns < 1.15 * cpu_launch_ns; }
 
 /// A CPU block's part of `work`: at most `most`, and such that the blocks divide evenly among the threads. Parts do not
 /// shrink below `least`.

@@ -15,6 +15,7 @@ struct SegmentsShape {
   bool whole_rows;   // Lanes go across a row; else each column is reduced on its own.
   int row_pack;      // Columns in one access.
   int lane_columns;  // Columns that one lane can own.
+  double step_ns;    // On a CPU core.
 };
 
 /// The balanced strategy merges the values and the segments' ends into one sequence, and cuts that into equal shares.

@@ -100,11 +100,12 @@ struct FinishingFold : Base {
   }
 };
 
-/// A row of the tile goes to one thread, or to a pair of a warp's. The same thread meets it in every tile of its group.
+/// A row of the tile goes to one thread, or to several of a warp's. The same thread meets it in every tile of its
+/// group.
 template <Team T, class Reducer, class Element, class Op>
 GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const ReduceSink<Reducer, Element>& sink,
                                    const Finisher<Op>& finisher, const FinishedTile<Element>& tile) {
-  const Seat seat = seat_in(team, T::warp > 1 && team.size() > tile.totals.rows ? 2 : 1);
+  const Seat seat = seat_in(team, lanes_for(team.size() / lanes_for(tile.totals.rows, team.size()), T::warp));
   const FinishingFold<decltype(sink.fold), Op> fold{sink.fold, finisher};
   GRIDSTRIDE_ROLLED
   for (int first = 0; first < tile.totals.rows; first += seat.groups) {
@@ -121,6 +122,10 @@ GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const ReduceSink<Reducer, Elem
     }
     if constexpr (T::warp > 1) state = merge_in_warp(fold, state, seat.lanes);
     if (!real || seat.lane != 0) continue;
+    if (sink.states == nullptr) {
+      sink.out[tile.top + i] = fold.finish(state, columns - int{sink.skips_self});
+      continue;
+    }
     auto& kept = sink.states[tile.group * sink.rows + tile.top + i];
     kept = tile.opens_group ? state : fold.merge(kept, state);
   }

@@ -62,6 +62,45 @@ GRIDSTRIDE_FUNCTION void write_entry(Out& entry, double scaled, double beta) {
   entry = static_cast<Out>(beta == 0 ? scaled : gridstride::fma(beta, double{entry}, scaled));
 }
 
+/// Finishes the block of a result at (top, left) from its sums. Of a symmetric one, those on or above the diagonal
+/// count, and their mirror images are written too.
+template <Team T, class Out>
+GRIDSTRIDE_FUNCTION void write_sums(const T& team, const GramResult<Out>& result, bool symmetric,
+                                    const Matrix<const double>& sums, Index top, Index left) {
+  const double alpha = result.alpha;
+  const double beta = result.beta;
+  GRIDSTRIDE_ROLLED
+  for (int mirrored = 0; mirrored <= int{symmetric}; ++mirrored) {
+    const Matrix<Out> block =
+        (mirrored == 1 ? result.out.transposed() : result.out).block(top, left, sums.rows, sums.columns);
+    // A thread goes along a strip. In memory, a CPU's strip is contiguous, and a GPU's strips lie side by side.
+    const bool by_columns = block.column_major() != T::Walk::gpu;
+    const Matrix<Out> out = by_columns ? block.transposed() : block;
+    const Matrix<const double> from = by_columns ? sums.transposed() : sums;
+    const auto strips = static_cast<int>(out.rows);
+    const auto length = static_cast<int>(out.columns);
+    // Entry (i, j) is wanted if i <= j + lead.
+    const int lead = symmetric ? static_cast<int>(gridstride::min(left - top, Index{1} << 20)) - mirrored : 1 << 20;
+    const Seat seat = seat_in(team, T::Walk::gpu ? lanes_for(strips, 32) : team.size());
+    for (int strip = seat.lane; strip < strips; strip += seat.lanes) {
+      const int first = (by_columns ? 0 : gridstride::max(strip - lead, 0)) + seat.group;
+      const int end = by_columns ? gridstride::min(strip + lead + 1, length) : length;
+      const Line<Out> to = out.row(strip);
+      const Line<const double> own = from.row(strip);
+      const int step = T::Walk::gpu ? seat.groups : 1;
+      if (beta == 0) {
+        for (int at = first; at < end; at += step) to[at] = static_cast<Out>(alpha * own[at]);
+      } else {
+        for (int at = first; at < end; at += step) write_entry(to[at], alpha * own[at], beta);
+      }
+    }
+  }
+}
+
+/// Rows of a patch start in different banks.
+inline constexpr int gram_patch_pitch = gram_patch + 1;
+inline constexpr int gram_finish_scratch = gram_patch * gram_patch_pitch;
+
 /// A block takes a square patch of the result, and a thread an entry or a CPU's thread each row. Its sums pass through
 /// `sums`, so that the patch and its mirror image are both written along their lines.
 template <Team T, class Element, class Out>
@@ -71,8 +110,6 @@ GRIDSTRIDE_FUNCTION void finish_patches(const T& team, const GramJob<GramProblem
   const auto& problem = job.problem;
   const bool symmetric = problem.operands.symmetric;
   const Index across = ceil_div(problem.out.columns, side);
-  // A GPU's columns are spread over the banks.
-  const auto sum_at = [&](int i, int j) -> double& { return sums[i * side + (T::Walk::gpu ? i ^ j : j)]; };
   for (Index patch = team.block(); patch < ceil_div(problem.out.rows, side) * across; patch += team.blocks()) {
     const Quotient place = divide(patch, across);
     const Index top = place.whole * side;
@@ -80,11 +117,10 @@ GRIDSTRIDE_FUNCTION void finish_patches(const T& team, const GramJob<GramProblem
     if (symmetric && top > left) continue;
     const int rows = clipped(top, side, problem.out.rows);
     const int columns = clipped(left, side, problem.out.columns);
-    const bool diagonal = symmetric && top == left;
     for (int at = team.rank() * run; at < rows * side; at += team.size() * run) {
       const int i = at / side;
       const int j = at % side;
-      if (j >= columns || (diagonal && j + run <= i)) continue;
+      if (j >= columns || (symmetric && top == left && j + run <= i)) continue;
       Pack<double, run> sum{};
       const double* partial = job.partials + (top + i) * job.tiling.partial_pitch + left + j;
       const auto add = [&](const Pack<double, run>& terms) {
@@ -100,35 +136,20 @@ GRIDSTRIDE_FUNCTION void finish_patches(const T& team, const GramJob<GramProblem
         for (int split = 0; split < splits; ++split)
           add(load<Pack<double, run>>(partial + split * job.tiling.partial_size));
       }
-      for (int c = 0; c < run; ++c) sum_at(i, j + c) = problem.alpha * sum[c];
+      store(sums + i * gram_patch_pitch + j, sum);
     }
     team.barrier();  // The patch is summed.
-    const auto write = [&](const Matrix<Out>& out) {
-      const bool down = out.column_major();
-      const Matrix<Out> lines = down ? out.transposed() : out;
-      const Seat seat = seat_in(team, T::Walk::gpu ? side : 1);
-      for (int line = seat.group; line < lines.rows; line += seat.groups) {
-        for (int at = seat.lane; at < lines.columns; at += T::Walk::gpu ? side : 1) {
-          const bool turned = diagonal ? line > at : down;
-          write_entry(lines(line, at), turned ? sum_at(at, line) : sum_at(line, at), problem.beta);
-        }
-      }
-    };
-    write(problem.out.block(top, left, rows, columns));
-    if (symmetric && !diagonal) write(problem.out.transposed().block(top, left, rows, columns));
+    write_sums(team, problem.result(), symmetric, {sums, rows, columns, gram_patch_pitch, 1}, top, left);
     team.barrier();  // The sums may be overwritten.
   }
 }
 
-/// Adds each entry's partial results in a fixed order, scales, and mirrors. `scratch` holds a double for each thread.
+/// Adds each entry's partial results in a fixed order, scales, and mirrors. `scratch` holds `gram_finish_scratch`.
 template <Team T, class Element, class Out>
 GRIDSTRIDE_FUNCTION void finish_gram(const T& team, const GramJob<GramProblem<Element, Out>>& job, double* scratch) {
   const auto& problem = job.problem;
   const GramTiling& tiling = job.tiling;
-  if (tiling.finish_lanes == 0) {
-    [[maybe_unused]] double own[T::Walk::gpu ? 1 : gram_patch * gram_patch];
-    return finish_patches(team, job, T::Walk::gpu ? scratch : own);
-  }
+  if (tiling.finish_lanes == 0) return finish_patches(team, job, scratch);
   const Matrix<Out>& out = problem.out;
   const Seat seat = seat_in(team, tiling.finish_lanes);
   for (Index first = team.block() * seat.lanes; first < out.rows * out.columns; first += team.blocks() * seat.lanes) {

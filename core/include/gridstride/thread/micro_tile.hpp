@@ -95,6 +95,15 @@ struct MicroTile {
     for (int k = 0; k < count; ++k) step(op, a + k * Tile::a_width, a_gap, b + k * Tile::width, b_gap, position + k);
   }
 
+  template <class Op>
+  GRIDSTRIDE_FUNCTION void absorb(const Op& op, const MicroTile& other) {
+    GRIDSTRIDE_UNROLL
+    for (int i = 0; i < rows; ++i) {
+      GRIDSTRIDE_UNROLL
+      for (int j = 0; j < Tile::b_panels; ++j) states[i][j] = op.merge(states[i][j], other.states[i][j]);
+    }
+  }
+
   template <class Test>
   GRIDSTRIDE_FUNCTION bool all_of(const Test& test) const {
     bool all = true;

@@ -26,7 +26,7 @@ GRIDSTRIDE_FUNCTION void for_each_passing(const Element* totals, int columns, co
       for (int at = 0; at < clipped(first, word, columns); ++at)
         passing |= unsigned{test(first + at, totals[first + at])} << at;
     }
-    for (; passing != 0; passing &= passing - 1) visit(first + trailing_zeros(static_cast<int>(passing)));
+    for (; passing != 0; passing &= passing - 1) visit(first + trailing_zeros(passing));
   }
 }
 

@@ -13,7 +13,8 @@ template <class Problem>
 struct RankJob {
   using Entry = Neighbour<typename decltype(Problem::source)::Element>;
   Problem problem;
-  int buffer_size;  // A power of two, at least k plus a team. Zero if k is 1 and a thread takes a query.
+  int buffer_size;  // A power of two, at least k plus a team. Zero if a thread or a warp takes a query.
+  int lanes;        // Which of these two.
   Entry* buffers;   // One for each block, if they are too large for scratch.
 
   /// The first entry of scratch is the counter.
@@ -79,15 +80,52 @@ GRIDSTRIDE_FUNCTION void rank_by_team(const T& team, const Job& job, Index query
   team.barrier();  // The buffer is free.
 }
 
+/// For k up to the warp's size: lane i keeps the i-th best, and a better candidate shifts the worse ones up.
+template <int Warp, class Job>
+GRIDSTRIDE_FUNCTION void rank_by_warp(const Job& job, Index query, int lane) {
+  using Entry = typename Job::Entry;
+  constexpr int batch = decltype(job.problem.source)::batch;
+  const auto& problem = job.problem;
+  const Index count = problem.source.count(query);
+  if (count < 0) return;
+  const auto k = static_cast<int>(problem.out.distances.columns);
+  Entry own = Entry::none();
+  Entry threshold = own;
+  for (Index first = 0; first < count; first += batch * Warp) {
+    Entry entries[batch];
+    GRIDSTRIDE_UNROLL
+    for (int i = 0; i < batch; ++i) {
+      const Index place = first + i * Warp + lane;
+      entries[i] = place < count ? problem.source.get(query, place) : Entry::none();
+    }
+    GRIDSTRIDE_UNROLL
+    for (const Entry& entry : entries) {
+      for (unsigned waiting = lanes_where(entry.before(threshold)); waiting != 0;) {
+        const Entry fresh = shuffle(entry, trailing_zeros(waiting));
+        const Entry better = shuffle(own, lane == 0 ? 0 : lane - 1);
+        if (fresh.before(own)) own = lane > 0 && fresh.before(better) ? better : fresh;
+        threshold = shuffle(own, k - 1);
+        waiting &= (waiting - 1) & lanes_where(entry.before(threshold));
+      }
+    }
+  }
+  if (lane < k) problem.out.set(query, lane, own, problem.index_offset);
+}
+
 template <Team T, class Job>
 GRIDSTRIDE_FUNCTION void rank_queries(const T& team, const Job& job, typename Job::Entry* scratch) {
   const auto& problem = job.problem;
   const Index queries = problem.out.distances.rows;
   if (job.buffer_size > 0) {
-    for (Index query = team.block(); query < queries; query += team.blocks()) rank_by_team(team, job, query, scratch);
-    return;
+    return for_each_unit(team, queries, [&](Index query) { rank_by_team(team, job, query, scratch); });
   }
-  for (Index query = team.block() * team.size() + team.rank(); query < queries; query += team.blocks() * team.size()) {
+  const Seat seat = seat_in(team, job.lanes);
+  for_each_unit(team, ceil_div(queries, seat.groups), [&](Index unit) {
+    const Index query = unit * seat.groups + seat.group;
+    if (query >= queries) return;
+    if constexpr (T::warp > 1) {
+      if (seat.lanes > 1) return rank_by_warp<T::warp>(job, query, seat.lane);
+    }
     const Index count = problem.source.count(query);
     auto best = Job::Entry::none();
     for (Index place = 0; place < count; ++place) {
@@ -95,7 +133,7 @@ GRIDSTRIDE_FUNCTION void rank_queries(const T& team, const Job& job, typename Jo
       if (entry.before(best)) best = entry;
     }
     if (count >= 0) problem.out.set(query, 0, best, problem.index_offset);
-  }
+  });
 }
 
 }  // namespace gridstride::detail

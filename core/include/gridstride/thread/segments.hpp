@@ -173,10 +173,12 @@ GRIDSTRIDE_FUNCTION void fold_share_in_place(const T& team, const Job& job, cons
   using Walk = typename T::Walk;
   const auto problem = job.problem;  // A copy, which no store to the results can be suspected of changing.
   const auto line = problem.values.column(column);
-  const bool masked = std::is_arithmetic_v<typename Job::State> && line.stride == 1 && problem.order == nullptr &&
-                      share.first_value + share.values + cache_line_bytes <= problem.values.rows;
+  constexpr int longest_masked = 64;
+  const bool may_mask = std::is_arithmetic_v<typename Job::State> && line.stride == 1 && problem.order == nullptr;
+  const Index masked_end = may_mask ? problem.values.rows - pack_width<Walk, typename decltype(line)::Value>() : -1;
   const auto deliver = [&](int piece, const Span& span) {
     const Index first = share.first_value + span.begin;
+    const bool masked = span.count <= longest_masked && first + span.count <= masked_end;
     const auto state = masked ? fold_masked<Walk>(problem.fold, line.data, first, span.count)
                               : fold_values<Walk>(problem, problem.fold.identity(), column, first, span.count, 0, 1);
     deliver_piece(job, share, piece, span, column, state);
@@ -193,14 +195,14 @@ GRIDSTRIDE_FUNCTION void fold_share_in_place(const T& team, const Job& job, cons
 
 template <Team T, class Job>
 GRIDSTRIDE_FUNCTION void fold_shares_by_column(const T& team, const Job& job, [[maybe_unused]] char* memory) {
-  for (Index unit = team.block(); unit < job.tiling.shares * job.tiling.bands; unit += team.blocks()) {
+  for_each_unit(team, job.tiling.shares * job.tiling.bands, [&](Index unit) {
     const auto [index, column] = divide(unit, job.tiling.bands);
     if constexpr (T::Walk::gpu) {
       fold_staged_share(team, job, Share(job, index), column, memory);
     } else {
       fold_share_in_place(team, job, Share(job, index), column);
     }
-  }
+  });
 }
 
 /// Lanes go across a band of the columns, so whole rows are read as they lie.
@@ -248,7 +250,9 @@ GRIDSTRIDE_FUNCTION void fold_segments_simply(const T& team, const Job& job, cha
   const auto scratch = segment_scratch<SegmentKernel::simple, typename T::Walk, T::warp>(job, team.size());
   const Seat seat = seat_in(team, job.tiling.lanes);
   const Index items = problem.out.rows * problem.out.columns;
-  for (Index item = team.block() * seat.groups + seat.group; item < items; item += team.blocks() * seat.groups) {
+  for_each_unit(team, ceil_div(items, seat.groups), [&](Index unit) {
+    const Index item = unit * seat.groups + seat.group;
+    if (item >= items) return;
     // Neighbouring items are neighbours in memory.
     const bool down = problem.values.column_major();
     const Quotient place = divide(item, down ? problem.out.rows : problem.out.columns);
@@ -264,7 +268,7 @@ GRIDSTRIDE_FUNCTION void fold_segments_simply(const T& team, const Job& job, cha
     }
     state = merge_lanes(team, problem.fold, state, seat, scratch.states(memory));
     if (seat.lane == 0) problem.out(segment, column) = problem.fold.finish(state, end - begin);
-  }
+  });
 }
 
 template <SegmentKernel Kernel, Team T, class Problem>

@@ -115,7 +115,7 @@ struct StagedTile {
                   thread_columns * Tile::width, first);
       if constexpr (ordered) {
         if (ordering == Ordering::plain && step < steps && !job.packed.watch.saw(Seen::unusual) &&
-            all_in_warp(micro.all_of([](float total) { return has_winning_sign<Op>(total); }))) {
+            lanes_where(!micro.all_of([](float total) { return has_winning_sign<Op>(total); })) == 0) {
           ordering = Ordering::winning;
         }
       }

@@ -20,6 +20,10 @@ struct StreamJob<ReduceProblem<F, Op, In...>> {
   State* partials;  // One for each block.
 
   GRIDSTRIDE_FUNCTION void finish(const State& state) const {
+    if constexpr (!std::is_arithmetic_v<std::remove_pointer_t<decltype(problem.out)>>) {
+      // A copy to the host reads the padding too, which initcheck would report.
+      for (std::size_t at = 0; at < sizeof *problem.out; ++at) reinterpret_cast<volatile char*>(problem.out)[at] = 0;
+    }
     *problem.out = problem.fold.finish(state, problem.space.size());
   }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gridstride/base/math.hpp>
+#include <gridstride/base/warp.hpp>
 #include <gridstride/plan/lines_plan.hpp>
 #include <gridstride/thread/walk.hpp>
 
@@ -33,14 +34,6 @@ GRIDSTRIDE_FUNCTION Quotient divide(Index n, Index divisor) {
   return {whole, n - whole * divisor};
 }
 
-GRIDSTRIDE_FUNCTION int trailing_zeros(int n) {
-#if defined(__CUDA_ARCH__)
-  return __ffs(n) - 1;
-#else
-  return __builtin_ctz(n);
-#endif
-}
-
 /// Where a thread stands when a team is cut into groups of `lanes`.
 struct Seat {
   int lane;
@@ -59,6 +52,25 @@ GRIDSTRIDE_FUNCTION Seat seat_in(const T& team, int lanes) {
   }
   return {static_cast<int>(rank % lanes), lanes, static_cast<int>(rank / lanes),
           static_cast<int>(static_cast<unsigned>(team.size()) / lanes)};
+}
+
+/// The least power of two that is at least n, or `most` if that is less.
+GRIDSTRIDE_FUNCTION int lanes_for(Index n, int most) {
+  int lanes = 1;
+  while (lanes < n && lanes < most) lanes *= 2;
+  return lanes;
+}
+
+/// Calls visit(unit) for this block's part of `units`. A GPU's blocks stride, and a CPU's take neighbours.
+template <Team T, class Visit>
+GRIDSTRIDE_FUNCTION void for_each_unit(const T& team, Index units, const Visit& visit) {
+  if constexpr (T::Walk::gpu) {
+    for (Index unit = team.block(); unit < units; unit += team.blocks()) visit(unit);
+  } else {
+    const auto [each, more] = divide(units, team.blocks());
+    const Index first = team.block() * each + gridstride::min(team.block(), more);
+    for (Index unit = first; unit < first + each + Index{team.block() < more}; ++unit) visit(unit);
+  }
 }
 
 /// The part of a line that lies in one tile.

@@ -61,15 +61,15 @@ GRIDSTRIDE_FUNCTION Unit unit_of(const Job& job, Index index) {
               job.problem.gate.admits(top, rows, left)};
 }
 
-/// Whether blocks may share a tile's inner dimension. A CPU's small tiles fill it without that.
-template <bool Gpu, class Sink>
-concept Splittable = !Reducing<Sink> || (Gpu && !std::same_as<Sink, FilterSink>);
+/// The filter runs only on large problems, which need neither splits nor the fused strategy.
+template <class Job>
+concept MayBeSmall = !std::same_as<decltype(Job::problem.sink), FilterSink>;
 
 /// Hands a unit's finished totals to the sink, or keeps them until all splits are done.
 template <Team T, class Job, class Element>
 GRIDSTRIDE_FUNCTION void deliver(const T& team, const Job& job, const Unit& unit, Element* totals, int pitch) {
   const Matrix<Element> tile{totals, unit.rows, unit.columns, pitch, 1};
-  if constexpr (Splittable<T::Walk::gpu, decltype(job.problem.sink)>) {
+  if constexpr (MayBeSmall<Job>) {
     if (job.tiling.splits > 1) {
       return map_tile(team, Copy{}, job.partial(unit.split).block(unit.top, unit.left, unit.rows, unit.columns), false,
                       tile.read_only());
@@ -80,33 +80,30 @@ GRIDSTRIDE_FUNCTION void deliver(const T& team, const Job& job, const Unit& unit
                                 unit.left < job.tiling.groups * job.tiling.columns});
 }
 
-/// A block merges the splits of this many rows of a tile at a time.
-inline constexpr int merge_rows = 2;
-
-template <class Job>
-GRIDSTRIDE_FUNCTION Index merge_units(const Job& job) {
-  return ceil_div(job.problem.a.rows, merge_rows) * job.tiling.column_tiles;
-}
-
 /// Merges the splits, in order, into the first, and hands that to the sink.
 template <Team T, class Job>
 GRIDSTRIDE_FUNCTION void merge_splits(const T& team, const Job& job) {
   using Element = typename Job::T;
   using Wide = Work<decltype(job.problem.op), Element>;
   const Matrix<Element> merged = job.partial(0);
-  for (Index index = team.block(); index < merge_units(job); index += team.blocks()) {
+  for (Index index = team.block(); index < ceil_div(merged.rows, merge_rows) * job.tiling.column_tiles;
+       index += team.blocks()) {
     const auto [band, column] = divide(index, job.tiling.column_tiles);
     const Index top = band * merge_rows;
     const Index left = column * job.tiling.columns;
     if (!wants_tile(job.problem.sink, top, left + job.tiling.columns)) continue;
     const int columns = clipped(left, job.tiling.columns, merged.columns);
     const Matrix<Element> tile = merged.block(top, left, clipped(top, merge_rows, merged.rows), columns);
-    for (int entry = team.rank(); entry < tile.rows * columns; entry += team.size()) {
-      const Line<Element> splits{&tile(entry / columns, entry % columns), merged.rows * merged.columns};
-      Wide total = splits[0];
-      for (Index split = 1; split < job.tiling.splits; ++split)
-        total = job.problem.op.merge(total, Wide(splits[split]));
-      splits[0] = static_cast<Element>(total);
+    const Seat seat = seat_in(team, T::Walk::gpu ? team.size() / merge_rows : 1);
+    for (int i = seat.group; i < tile.rows; i += seat.groups) {
+      for (int j = seat.lane; j < columns; j += seat.lanes) {
+        Wide total = tile(i, j);
+        walk_packs<typename T::Walk, 1, 2 * T::Walk::scalar_batch, false>(
+            1, static_cast<int>(job.tiling.splits), 0, 1,
+            [&](int, const auto& partial) { total = job.problem.op.merge(total, Wide(partial[0])); },
+            Line<const Element>{&tile(i, j), merged.rows * merged.columns});
+        tile(i, j) = static_cast<Element>(total);
+      }
     }
     team.barrier();  // The sink deals the entries out differently.
     consume(team, job.problem, FinishedTile<Element>{tile, top, left, job.packed.watch.saw(Seen::unusual), column});

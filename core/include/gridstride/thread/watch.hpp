@@ -21,18 +21,26 @@ struct Watch {
 
   GRIDSTRIDE_FUNCTION void report(unsigned seen) const {
     for (int kind = 0; kind < seen_kinds; ++kind) {
-      if ((seen >> kind & 1) == 0) continue;
+      if ((seen >> kind & 1) == 0 || is_raised(kind)) continue;
 #if defined(GRIDSTRIDE_DEVICE_PASS)
-      if (flags[kind] != stamp) flags[kind] = stamp;
+      flags[kind] = stamp;
 #else
-      if (__atomic_load_n(flags + kind, __ATOMIC_RELAXED) != stamp)
-        __atomic_store_n(flags + kind, stamp, __ATOMIC_RELAXED);
+      __atomic_store_n(flags + kind, stamp, __ATOMIC_RELAXED);
 #endif
     }
   }
 
-  /// For launches after the packing. Without a watch, anything may have been seen.
-  GRIDSTRIDE_FUNCTION bool saw(Seen kind) const { return flags == nullptr || flags[static_cast<int>(kind)] == stamp; }
+  /// Covers earlier launches, and what this block reported before a barrier. Without a watch, anything may have been
+  /// seen.
+  GRIDSTRIDE_FUNCTION bool saw(Seen kind) const { return flags == nullptr || is_raised(static_cast<int>(kind)); }
+
+  GRIDSTRIDE_FUNCTION bool is_raised(int kind) const {
+#if defined(GRIDSTRIDE_DEVICE_PASS)
+    return flags[kind] == stamp;
+#else
+    return __atomic_load_n(flags + kind, __ATOMIC_RELAXED) == stamp;
+#endif
+  }
 };
 
 }  // namespace gridstride::detail

@@ -1,4 +1,4 @@
-// One block closes a diagonal block of a distance matrix in shared memory.
+// One block closes a diagonal block of a distance matrix in registers.
 #pragma once
 
 #include <gridstride/native/block.cuh>
@@ -13,7 +13,7 @@ __global__ void __launch_bounds__(closure_threads) close_diagonal(Matrix<T> bloc
 
 template <class T>
 void enqueue(const Queue& queue, const ClosureJob<T>& job, Plan& plan) {
-  start(queue, close_diagonal<T>, 1, plan.threads, closure_scratch * sizeof(T), job.problem);
+  start(queue, close_diagonal<T>, 1, plan.threads, closure_scratch<GpuWalk> * sizeof(T), job.problem);
 }
 
 }  // namespace gridstride::native

@@ -48,28 +48,17 @@ class StageFiller {
 template <class Tile, class T>
 __device__ __forceinline__ void deliver_slab(const TensorGram<T>& job, const GramUnit<T>& unit, int top,
                                              const Matrix<const double>& slab) {
-  // The mirror image is written along the slab's columns.
-  const auto for_each_entry = [&](bool down, const auto& visit) {
-    for (int at = static_cast<int>(threadIdx.x); at < Tile::row_step * Tile::panel; at += Tile::threads) {
-      const int i = down ? at % Tile::row_step : at / Tile::panel;
-      const int j = down ? at / Tile::row_step : at % Tile::panel;
-      if (i < slab.rows && j < slab.columns && (!unit.diagonal || top + i <= j)) visit(top + i, j, slab(i, j));
-    }
+  const auto finish = [&](const auto& result) {
+    write_sums(Block{}, result, job.operands.symmetric, slab, unit.top + top, unit.left);
   };
-  const auto finish = [&](const auto& out, bool mirrored) {
-    for_each_entry(out.column_major(), [&](int i, int j, double sum) {
-      if (!mirrored || !unit.diagonal || i != j)
-        write_entry(out(unit.top + i, unit.left + j), job.result.alpha * sum, job.result.beta);
-    });
-  };
-  const auto finish_both = [&](const auto& out) {
-    GRIDSTRIDE_ROLLED
-    for (int side = 0; side < (job.operands.symmetric ? 2 : 1); ++side)
-      finish(side == 0 ? out : out.transposed(), side == 1);
-  };
-  if (job.result.singles.data != nullptr) return finish_both(job.result.singles);
-  if (job.result.doubles.data != nullptr) return finish_both(job.result.doubles);
-  for_each_entry(false, [&](int i, int j, double sum) { unit.partial[i * job.tiling.partial_pitch + j] = sum; });
+  if (job.singles.out.data != nullptr) return finish(job.singles);
+  if (job.doubles.out.data != nullptr) return finish(job.doubles);
+  for (int at = static_cast<int>(threadIdx.x); at < Tile::row_step * Tile::panel; at += Tile::threads) {
+    const int i = at / Tile::panel;
+    const int j = at % Tile::panel;
+    if (i < slab.rows && j < slab.columns && (!unit.diagonal || top + i <= j))
+      unit.partial[(top + i) * job.tiling.partial_pitch + j] = slab(i, j);
+  }
 }
 
 template <class Tile, class T>
@@ -88,7 +77,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
     const GramUnit<T> unit = gram_unit(operands, job.tiling, job.partials, index);
     for (int at = static_cast<int>(threadIdx.x); at < 2 * Tile::panel; at += Tile::threads) {
       const Index column = at < Tile::panel ? unit.top + at : unit.left + at - Tile::panel;
-      centres[at] = operands.centre != nullptr && column < operands.a.columns ? operands.centre[column].high : 0;
+      centres[at] = operands.centre.known() && column < operands.a.columns ? operands.centre[column].high : 0;
     }
     WarpSums<Tile, T> sums(job, unit);
     const StageFiller<Tile, T> filler(job, unit);
@@ -160,15 +149,13 @@ template <class T, class Out>
 void enqueue(const Queue& queue, const GramJob<GramProblem<T, Out>>& job, Plan& plan) {
   const GramOperands<T>& operands = job.problem.operands;
   const bool finishes = finishes_gram(job.tiling, operands.gate.any != nullptr);
-  GramResult result{.alpha = job.problem.alpha, .beta = job.problem.beta};
-  if constexpr (std::same_as<Out, float>) {
-    if (finishes) result.singles = job.problem.out;
-  } else {
-    if (finishes) result.doubles = job.problem.out;
-  }
   with_gram_tile(job.tiling.panel, operands.symmetric && job.tiling.tiles == 1, [&]<class Tile>(Tile) {
     auto staged = lay_out_stages<Tile>(operands, job.tiling, job.partials, queue.shared_bytes);
-    staged.result = result;
+    if constexpr (std::same_as<Out, float>) {
+      if (finishes) staged.singles = job.problem.result();
+    } else {
+      if (finishes) staged.doubles = job.problem.result();
+    }
     plan.scratch_bytes =
         2 * Tile::panel * sizeof(double) +
         std::max(Tile::stages * staged.stage_size * sizeof(T), Tile::row_step * Tile::slab_pitch * sizeof(double));
@@ -176,7 +163,7 @@ void enqueue(const Queue& queue, const GramJob<GramProblem<T, Out>>& job, Plan& 
   });
   if (finishes) return;
   start(queue, add_splits<GramJob<GramProblem<T, Out>>>, job.tiling.finish_blocks, gram_finish_threads,
-        gram_finish_threads * sizeof(double), job);
+        gram_finish_scratch * sizeof(double), job);
 }
 
 }  // namespace gridstride::native

@@ -27,14 +27,6 @@ __device__ __forceinline__ void multiply_fragments([[maybe_unused]] double (&sum
 #endif
 }
 
-/// Where a tile goes that has no other splits to wait for. At most one of the two is there.
-struct GramResult {
-  Matrix<float> singles = {};
-  Matrix<double> doubles = {};
-  double alpha = 1;
-  double beta = 0;
-};
-
 template <class T>
 struct TensorGram {
   GramOperands<T> operands;
@@ -46,7 +38,9 @@ struct TensorGram {
   int a_offset;
   int weights_offset;
   int stage_size;
-  GramResult result = {};
+  // Where a tile goes that has no other splits to wait for. At most one of the two is there.
+  GramResult<float> singles = {};
+  GramResult<double> doubles = {};
 };
 
 /// Which fragments of a tile are multiplied. Fixed patterns waste a few at the edges, but leave the loop free of
@@ -73,7 +67,7 @@ class WarpSums {
   /// Adds `count` rows of a stage, by the leanest loop that covers the tile.
   __device__ __forceinline__ void add(const T* a, const T* b, const T* weights, const double* centres, int count) {
     if (count < job_.depth) return add_steps<false>(a, b, weights, centres, count);
-    if (weights == nullptr && job_.operands.centre == nullptr) return add_stage<true>(a, b, weights, centres);
+    if (weights == nullptr && !job_.operands.centre.known()) return add_stage<true>(a, b, weights, centres);
     add_stage<false>(a, b, weights, centres);
   }
 

@@ -50,9 +50,4 @@ inline detail::GramKernelShape gram_kernel_for(const detail::GramShape& shape, i
   return with_gram_tile(small ? 64 : width, shape.symmetric && !small, []<class Tile>(Tile) { return Tile::shape; });
 }
 
-/// Whether the kernel writes the result itself. Behind a gate, another may have filled the partial results instead.
-inline bool finishes_gram(const detail::GramTiling& tiling, bool gated) {
-  return tiling.splits == 1 && tiling.fold == 1 && !gated;
-}
-
 }  // namespace gridstride::native

@@ -8,6 +8,7 @@
 #include <gridstride/native/block.cuh>
 #include <gridstride/native/tiles.hpp>
 #include <gridstride/thread/direct.hpp>
+#include <gridstride/thread/fused_tile.hpp>
 
 namespace gridstride::native {
 
@@ -37,23 +38,36 @@ __global__ void __launch_bounds__(StagedTile<Shape, typename Problem::Element>::
 }
 
 template <class Job>
+__global__ void __launch_bounds__(fused_threads, fused_min_blocks<Job>)
+    multiply_fused(const __grid_constant__ Job job) {
+  multiply_fused_tiles(Block{}, job, shared_memory<typename Job::T>());
+}
+
+template <class Job>
 __global__ void __launch_bounds__(pack_threads, 1) merge_tiles(const __grid_constant__ Job job) {
   merge_splits(Block{}, job);
 }
 
 template <class Problem>
 __global__ void __launch_bounds__(direct_threads, 3) multiply_unpacked(const __grid_constant__ DirectJob<Problem> job) {
-  multiply_tiles_direct<TileFor<Problem>::width>(Block{}, job);
+  multiply_tiles_direct<TileFor<Problem>::width>(Block{}, job, static_cast<typename Problem::Element*>(nullptr));
 }
 
 template <class Problem, class Shape>
 void enqueue(const Queue& queue, const TiledJob<Problem, Shape>& job, Plan& plan) {
-  plan.scratch_bytes = shared_bytes<Shape, typename Problem::Element>;
-  start(queue, pack<decltype(job.packed)>, job.packed.blocks, pack_threads, 0, job.packed);
-  start(queue, multiply_tiles<Problem, Shape>, plan.blocks, plan.threads, plan.scratch_bytes, job);
-  if constexpr (Splittable<true, decltype(job.problem.sink)>) {
-    if (job.tiling.splits == 1) return;
-    start(queue, merge_tiles<TiledJob<Problem, Shape>>, blocks_for(merge_units(job)), pack_threads, 0, job);
+  using Job = TiledJob<Problem, Shape>;
+  using T = typename Problem::Element;
+  if (!job.tiling.fused) {
+    plan.scratch_bytes = shared_bytes<Shape, T>;
+    start(queue, pack<decltype(job.packed)>, job.packed.blocks, pack_threads, 0, job.packed);
+    start(queue, multiply_tiles<Problem, Shape>, plan.blocks, plan.threads, plan.scratch_bytes, job);
+  }
+  if constexpr (MayBeSmall<Job>) {
+    if (job.tiling.fused) {
+      plan.scratch_bytes = FusedTile<T>(job.tiling).scratch_size() * sizeof(T);
+      start(queue, multiply_fused<Job>, plan.blocks, plan.threads, plan.scratch_bytes, job);
+    }
+    if (job.tiling.splits > 1) start(queue, merge_tiles<Job>, job.tiling.merge_blocks, pack_threads, 0, job);
   }
 }
 

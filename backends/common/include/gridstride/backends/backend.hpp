@@ -4,6 +4,7 @@
 #include <gridstride/backends/cuda/tuning.hpp>
 #include <gridstride/backends/openmp/tuning.hpp>
 #include <gridstride/detail/run.hpp>
+#include <gridstride/ops/merges.hpp>
 #include <gridstride/plan/request.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA)
@@ -23,6 +24,36 @@ using Tuning = std::conditional_t<runs_on_host<Exec>, CpuTuning, GpuTuning<HasNa
 template <class Exec>
 Request request_of(const Call<Exec>& call) {
   return {call.name, call.context.device(), call.plan};
+}
+
+template <class Problem>
+concept Folds = requires {
+  typename Problem::State;
+};
+
+/// A CPU core's time for one step on `bytes` in its cache. A user's own operation may take any time, so it counts as
+/// slow and keeps the pool's help.
+template <class Problem>
+constexpr double step_ns(std::size_t bytes) {
+  const double moving = 0.02 * double(bytes);
+  if constexpr (!precompiled<Problem>) {
+    return 5;
+  } else if constexpr (Folds<Problem>) {
+    using Op = decltype(Problem::fold.op);
+    if (Costly<Op>) return 20;
+    if (!std::is_arithmetic_v<typename Problem::State>) return 0.05 * sizeof(typename Problem::State);
+    return std::derived_from<Op, MergeBySum> ? moving : 2.5 * moving;
+  } else {
+    return moving;
+  }
+}
+
+/// Results x splits. A GPU's lanes merge neighbouring splits, while a CPU's threads must not write to the same cache
+/// lines.
+template <class State, class Exec>
+Matrix<State> take_partials(const Call<Exec>& call, Index results, Index splits) {
+  auto* states = call.workspace().template take<State>(results * splits);
+  return runs_on_host<Exec> ? row_major(states, splits, results).transposed() : row_major(states, results, splits);
 }
 
 // The table is part of the launchers' symbols, so that a job meets the kernel of the file that planned it.

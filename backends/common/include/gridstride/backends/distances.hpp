@@ -15,7 +15,7 @@ Plan dispatch(const Call<Exec>& call, const DistanceProblem<Op, T>& problem) {
       return run_tensor_then_tiled(call, problem, shut_gate(call, shape.rows, shape.columns));
     }
   }
-  Plan plan = request_of(call).start(Strategy::tiled, {Strategy::tiled}, max_rows_threads);
+  Plan plan = start_tiles(call, problem);
   if (problem.a.rows > 0 && problem.b.rows > 0) run_tiled(call, problem, plan);
   return plan;
 }
@@ -35,26 +35,30 @@ struct FinishGroups {
 };
 
 template <class Reducer, class T>
-void take_groups(Workspace& workspace, ReduceSink<Reducer, T>& sink, Index rows, Index groups) {
-  sink.states = workspace.take<typename Fold<Reducer, T>::State>(groups * rows);
+void take_groups(Workspace& workspace, ReduceSink<Reducer, T>& sink, Index rows, const PairsTiling& tiling) {
+  if (tiling.column_tiles > 1) sink.states = workspace.take<typename Fold<Reducer, T>::State>(tiling.groups * rows);
   sink.rows = rows;
 }
 
 template <class T>
-void take_groups(Workspace& workspace, NeighbourSink<T>& sink, Index rows, Index groups) {
-  const Index width = groups * sink.answers.k();
+void take_groups(Workspace& workspace, NeighbourSink<T>& sink, Index rows, const PairsTiling& tiling) {
+  const Index width = tiling.groups * sink.answers.k();
   sink.heaps = {row_major(workspace.take<T>(rows * width), rows, width),
                 row_major(workspace.take<Index>(rows * width), rows, width)};
 }
 
 template <class Exec, class Problem, class Reducer, class T>
-void finish_groups(const Call<Exec>& call, const Problem& problem, const ReduceSink<Reducer, T>& sink, Index groups) {
+void finish_groups(const Call<Exec>& call, const Problem& problem, const ReduceSink<Reducer, T>& sink,
+                   const PairsTiling& tiling) {
+  if (tiling.column_tiles == 1) return;
   for_each_index(call, problem.a.rows,
-                 FinishGroups<ReduceSink<Reducer, T>>{sink, groups, problem.b.rows - Index{sink.skips_self}});
+                 FinishGroups<ReduceSink<Reducer, T>>{sink, tiling.groups, problem.b.rows - Index{sink.skips_self}},
+                 5.0 * double(tiling.groups + 1));
 }
 
 template <class Exec, class Problem, class T>
-void finish_groups(const Call<Exec>& call, const Problem& problem, const NeighbourSink<T>& sink, Index /*groups*/) {
+void finish_groups(const Call<Exec>& call, const Problem& problem, const NeighbourSink<T>& sink,
+                   const PairsTiling& /*tiling*/) {
   run(call.with({.variant = call.plan.variant}),
       RankProblem<ListSource<T>>{
           {sink.heaps.read_only(), {}, problem.gate}, sink.answers.lists, sink.answers.index_offset});
@@ -62,18 +66,18 @@ void finish_groups(const Call<Exec>& call, const Problem& problem, const Neighbo
 
 template <class Exec, class Op, class T, Reducing Sink>
 Plan dispatch(const Call<Exec>& call, PairsProblem<Op, T, Sink> problem) {
-  Plan plan = request_of(call).start(Strategy::tiled, {Strategy::tiled}, max_rows_threads);
+  Plan plan = start_tiles(call, problem);
   if (problem.a.rows == 0) return plan;
-  Index groups = 0;
+  PairsTiling tiling{};
   if (problem.b.rows > 0) {
     with_tiled_job(call, problem, plan, [&](auto& job, const auto& launch) {
-      groups = job.tiling.groups;
-      problem.sink.visit_on_host([&](auto& sink) { take_groups(call.workspace(), sink, problem.a.rows, groups); });
+      tiling = job.tiling;
+      problem.sink.visit_on_host([&](auto& sink) { take_groups(call.workspace(), sink, problem.a.rows, tiling); });
       job.problem.sink = problem.sink;
       launch();
     });
   }
-  problem.sink.visit_on_host([&](const auto& sink) { finish_groups(call, problem, sink, groups); });
+  problem.sink.visit_on_host([&](const auto& sink) { finish_groups(call, problem, sink, tiling); });
   return plan;
 }
 

@@ -31,12 +31,13 @@ Plan run_tensor_gram(const Call<Exec>& call, GramProblem<float, float> problem, 
 template <class Exec, class T>
 std::optional<Plan> try_as_product(const Call<Exec>& call, const GramProblem<T, T>& problem, const GramShape& shape) {
   const GramOperands<T>& operands = problem.operands;
-  const bool possible = operands.symmetric && operands.weights.data == nullptr && operands.centre == nullptr &&
-                        problem.beta == 0 && shape.length > 0 && shape.length <= max_unsplit_length && shape.rows > 1 &&
-                        problem.alpha == 1;
-  const bool asked = call.plan.strategy == Strategy::direct || call.plan.strategy == Strategy::tiled;
+  const bool possible = operands.symmetric && operands.weights.data == nullptr && !operands.centre.known() &&
+                        problem.beta == 0 && shape.length > 0 && shape.length <= max_unsplit_length(sizeof(T)) &&
+                        shape.rows > 1 && problem.alpha == 1;
+  const bool asked = call.plan.strategy == Strategy::direct || call.plan.strategy == Strategy::tiled ||
+                     call.plan.strategy == Strategy::fused;
   const bool free = call.plan == Plan{.variant = call.plan.variant};
-  if (!possible || !(asked || (free && product_beats_split(call.context.device(), shape, sizeof(T))))) return {};
+  if (!possible || !(asked || (free && product_beats_split(call.context.device(), shape)))) return {};
   // cuBLAS promises no symmetry.
   Plan plan = call.plan;
   plan.variant = request_of(call.with({.variant = plan.variant})).start(Strategy::tiled, {Strategy::tiled}, 0).variant;
@@ -47,7 +48,8 @@ std::optional<Plan> try_as_product(const Call<Exec>& call, const GramProblem<T, 
 template <class Exec, class T, class Out>
 Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
   const Request request = request_of(call);
-  const GramShape shape{problem.operands.a.rows, problem.out.rows, problem.out.columns, problem.operands.symmetric};
+  const GramShape shape{problem.operands.a.rows, problem.out.rows, problem.out.columns, problem.operands.symmetric,
+                        sizeof(Out)};
   if constexpr (std::same_as<T, Out>) {
     if (const std::optional<Plan> used = try_as_product(call, problem, shape)) return *used;
   }
@@ -75,7 +77,7 @@ Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
   const GramKernelShape kernel = plan.variant == Variant::native ? native::gram_kernel_for(shape, plan.threads)
                                                                  : portable_gram_shape<Tuning<Exec>, Out>();
   const GramTiling tiling = plan_gram(request, shape, kernel, plan);
-  const bool finishes = plan.variant == Variant::native && native::finishes_gram(tiling, false);
+  const bool finishes = (runs_on_host<Exec> || plan.variant == Variant::native) && finishes_gram(tiling, false);
   auto* partials = call.workspace().template take<double>(finishes ? 0 : tiling.splits * tiling.partial_size);
   launch(call, GramJob<GramProblem<T, Out>>{problem, tiling, partials}, plan);
   return plan;

@@ -109,12 +109,13 @@ Plan dispatch(const Call<Exec>& call, const SortLabelsProblem& problem) {
     for (int pass = 0; pass < passes; ++pass) {
       for (const auto phase : {DigitPass::Phase::count, DigitPass::Phase::scan, DigitPass::Phase::move}) {
         for_each_index(call, phase == DigitPass::Phase::scan ? 1 : chunks,
-                       DigitPass{phase, sorted, other, size, chunks, places, pass * digit_bits, 1 << digit_bits}, 1);
+                       DigitPass{phase, sorted, other, size, chunks, places, pass * digit_bits, 1 << digit_bits},
+                       long_step_ns);
       }
       std::swap(sorted, other);
     }
   }
-  for_each_index(call, problem.groups + 1, FindGroupStarts{sorted.keys, size, problem.offsets});
+  for_each_index(call, problem.groups + 1, FindGroupStarts{sorted.keys, size, problem.offsets}, 30);
   return {};
 }
 

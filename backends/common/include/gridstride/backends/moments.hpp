@@ -2,29 +2,15 @@
 // LeVeque: scatter += n_a n_b / n (mean_b - mean_a)(mean_b - mean_a)'.
 #pragma once
 
-#include <gridstride/backends/stream.hpp>
-#include <gridstride/ops/gram_problems.hpp>
+#include <gridstride/backends/statistics.hpp>
 
 namespace gridstride::detail {
 
-GRIDSTRIDE_FUNCTION PreciseMean precise_sum(double origin, double offset) {
-  const double high = origin + offset;
-  return {high, (origin - high) + offset};
-}
-
-template <class T>
-struct PlaceMeans {
-  Line<const T> origins;
-  const MeanOffset::Result* offsets;
-  PreciseMean* means;
-
-  GRIDSTRIDE_FUNCTION void operator()(Index i) const { means[i] = precise_sum(origins[i], offsets[i].offset); }
-};
-
 /// Two sets of rows, the first of which may be empty, and how their means differ.
+template <class Other>
 struct Meeting {
   MomentsData state;
-  MomentsData other;
+  Other other;
 
   GRIDSTRIDE_FUNCTION double other_share() const { return double(other.count) / double(state.count + other.count); }
   GRIDSTRIDE_FUNCTION double gap(Index i) const {
@@ -32,87 +18,77 @@ struct Meeting {
   }
 };
 
-/// Without `other.scatter`, the state's already holds the other rows' products about the high part of their mean.
-struct JoinScatter : Meeting {
-  GRIDSTRIDE_FUNCTION void operator()(Index entry) const {
-    const auto [i, j] = divide(entry, state.columns);
-    double& scatter = state.scatter[entry];
-    // Each product pairs i with j first, so the result stays exactly symmetric.
-    double joined = other.scatter == nullptr ? scatter - double(other.count) * (other.mean[i].low * other.mean[j].low)
-                    : state.count == 0       ? other.scatter[entry]
-                                             : scatter + other.scatter[entry];
-    if (state.count > 0) joined += double(state.count) * other_share() * (gap(i) * gap(j));
-    scatter = i == j ? gridstride::max(joined, 0.0) : joined;
+/// Fresh products were added to the state's scatter as they were made.
+template <class Other>
+struct JoinScatter : Meeting<Other> {
+  GRIDSTRIDE_FUNCTION void operator()(Index i, Index j) const {
+    const MomentsData& own = this->state;
+    double joined = scatter_of(this->other, i, j);
+    if (own.count > 0) {
+      if constexpr (std::same_as<Other, MomentsData>) joined += scatter_of(own, i, j);
+      joined += double(own.count) * this->other_share() * (this->gap(i) * this->gap(j));
+    }
+    own.scatter[i * own.columns + j] = without_negative_squares(joined, i, j);
   }
 };
 
-struct JoinMeans : Meeting {
+template <class Other>
+struct JoinMeans : Meeting<Other> {
   GRIDSTRIDE_FUNCTION void operator()(Index i) const {
-    if (state.count == 0) {
-      state.mean[i] = other.mean[i];
-      return;
-    }
-    state.mean[i] = precise_sum(state.mean[i].high, state.mean[i].low + other_share() * gap(i));
+    PreciseMean& mean = this->state.mean[i];
+    mean = this->state.count == 0 ? this->other.mean[i]
+                                  : precise_sum(mean.high, mean.low + this->other_share() * this->gap(i));
   }
 };
 
-template <class Out>
-struct ReadMoments : ReadMomentsProblem<Out> {
-  GRIDSTRIDE_FUNCTION double value(Index i, Index j) const {
-    const MomentsData& data = this->state;
-    if (data.count == 0) return this->statistic == Statistic::scatter ? 0 : not_a_number<double>;
-    if (this->statistic == Statistic::mean) return data.mean[j].high;
-    const Matrix<double> scatter = row_major(data.scatter, data.columns, data.columns);
-    if (this->statistic == Statistic::scatter) return scatter(i, j);
-    if (this->statistic == Statistic::covariance) {
-      return data.count > this->ddof ? scatter(i, j) / double(data.count - this->ddof) : not_a_number<double>;
-    }
-    if (i == j) return scatter(i, i) / scatter(i, i);
-    const double correlation = scatter(i, j) / (gridstride::sqrt(scatter(i, i)) * gridstride::sqrt(scatter(j, j)));
-    return gridstride::min(gridstride::max(correlation, -1.0), 1.0);
-  }
+template <class Exec, class Other>
+void join(const Call<Exec>& call, const MomentsData& state, const Other& other) {
+  for_each_entry(call, state.columns, state.columns, JoinScatter<Other>{{state, other}});
+  for_each_index(call, state.columns, JoinMeans<Other>{{state, other}});
+}
 
-  GRIDSTRIDE_FUNCTION void operator()(Index entry) const {
-    const auto [i, j] = divide(entry, this->out.columns);
-    this->out(i, j) = static_cast<Out>(value(i, j));
-  }
-};
-
-template <class Exec>
-void join(const Call<Exec>& call, const Meeting& meeting) {
-  for_each_index(call, meeting.state.columns * meeting.state.columns, JoinScatter{meeting});
-  for_each_index(call, meeting.state.columns, JoinMeans{meeting});
+/// products = beta products + the centred rows' outer products. Returns the plan of that.
+template <class Exec, class T>
+Plan sum_products(const Call<Exec>& call, const Matrix<const T>& rows, double* products, double beta,
+                  FreshMoments<T>& fresh) {
+  const Plan checked = request_of(call).start(Strategy::split, {Strategy::split}, max_rows_threads);
+  fresh = {rows.rows, rows.columns, {}, products};
+  if (rows.rows == 0) return checked;
+  auto* offsets = call.workspace().template take<MeanOffset::Result>(rows.columns);
+  const Matrix<const T> first_row{rows.data, rows.columns, rows.rows, rows.column_stride, 0};
+  run(call.with({.variant = call.plan.variant}),
+      RowsProblem<MeanOffset, T, 2>{Fold<MeanOffset, T>({}), rows.transposed(), first_row, {offsets, 1}});
+  fresh.mean = {rows.row(0), offsets};
+  return run(call, GramProblem<T, double>{
+                       {rows, rows, true, {}, fresh.mean}, row_major(products, rows.columns, rows.columns), 1, beta});
 }
 
 template <class Exec, class T>
 Plan dispatch(const Call<Exec>& call, const AddRowsProblem<T>& problem) {
-  const auto& [state, rows] = problem;
-  const Plan checked = request_of(call).start(Strategy::split, {Strategy::split}, max_rows_threads);
-  if (rows.rows == 0) return checked;
-  auto* mean = call.workspace().template take<PreciseMean>(state.columns);
-  auto* offsets = call.workspace().template take<MeanOffset::Result>(state.columns);
-  // Measured from the first row, a constant column's mean is exact.
-  const Matrix<const T> first_row{rows.data, rows.columns, rows.rows, rows.column_stride, 0};
-  run(call.with({.variant = call.plan.variant}),
-      RowsProblem<MeanOffset, T, 2>{Fold<MeanOffset, T>({}), rows.transposed(), first_row, {offsets, 1}});
-  for_each_index(call, state.columns, PlaceMeans<T>{rows.row(0), offsets, mean});
-  const Plan plan = run(call, GramProblem<T, double>{{rows, rows, true, {}, mean},
-                                                     row_major(state.scatter, state.columns, state.columns),
-                                                     1,
-                                                     state.count > 0 ? 1.0 : 0.0});
-  join(call, {state, {rows.rows, state.columns, mean, nullptr}});
+  FreshMoments<T> fresh{};
+  const Plan plan = sum_products(call, problem.rows, problem.state.scatter, problem.state.count > 0 ? 1 : 0, fresh);
+  if (fresh.count > 0) join(call, problem.state, fresh);
+  return plan;
+}
+
+template <class Exec, class T, class Out>
+Plan dispatch(const Call<Exec>& call, const StatisticProblem<T, Out>& problem) {
+  auto* products = call.workspace().template take<double>(problem.rows.columns * problem.rows.columns);
+  FreshMoments<T> fresh{};
+  const Plan plan = sum_products(call, problem.rows, products, 0, fresh);
+  read_statistic(call, fresh, problem.statistic, problem.ddof, problem.out);
   return plan;
 }
 
 template <class Exec>
 Plan dispatch(const Call<Exec>& call, const MergeMomentsProblem& problem) {
-  if (problem.other.count > 0) join(call, {problem.state, problem.other});
+  if (problem.other.count > 0) join(call, problem.state, problem.other);
   return call.context.last_plan();
 }
 
 template <class Exec, class Out>
 Plan dispatch(const Call<Exec>& call, const ReadMomentsProblem<Out>& problem) {
-  for_each_index(call, problem.out.rows * problem.out.columns, ReadMoments<Out>{problem});
+  read_statistic(call, problem.state, problem.statistic, problem.ddof, problem.out);
   return call.context.last_plan();
 }
 

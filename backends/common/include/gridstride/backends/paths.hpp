@@ -1,5 +1,5 @@
 // All shortest paths, by blocks of pivots. For each block K: close D[K, K]; D[K, :] = D[K, K] D[K, :];
-// D = min(D, D[:, K] D[K, :]). Both products run in place on the pairs engine, which packs before it writes.
+// D = min(D, D[:, K] D[K, :]). Both products run on the pairs engine, from copies of the two panels.
 #pragma once
 
 #include <gridstride/backends/cuda/kernels.hpp>
@@ -19,8 +19,7 @@ template <class T>
 struct StartDistances : ShortestPathsProblem<T> {
   Watch<T> watch;
 
-  GRIDSTRIDE_FUNCTION void operator()(Index entry) const {
-    const auto [outer, inner] = divide(entry, this->weights.rows);
+  GRIDSTRIDE_FUNCTION void operator()(Index outer, Index inner) const {
     const Index i = this->distances.column_major() ? inner : outer;
     const Index j = this->distances.column_major() ? outer : inner;
     const T weight = this->weights(i, j);
@@ -40,64 +39,96 @@ struct SpoilDistances {
   }
 };
 
-/// Wide blocks give the products a long inner dimension; each is itself closed in blocks that fit one team's scratch.
+/// Wide blocks give the products a long inner dimension; each is itself closed in blocks that one team can hold.
 inline constexpr Index pivot_block = 256;
 
+template <class T>
+struct CopyPanel {
+  Matrix<const T> from;
+  Matrix<T> to;
+
+  GRIDSTRIDE_FUNCTION void operator()(Index i, Index j) const { to(i, j) = from(i, j); }
+};
+
 template <class Exec, class T>
-void close_paths(const Call<Exec>& call, const Matrix<T>& d, Plan& plan) {
-  if (d.rows <= closure_size) {
-    Plan one_team{.variant = plan.variant,
-                  .threads = std::min(runs_on_host<Exec> ? std::max(call.plan.threads, 1) : closure_threads,
-                                      call.context.device().max_threads)};
-    launch(call, ClosureJob<T>{d}, one_team);
-    return;
-  }
-  const Plan settled = request_of(call).start(Strategy::tiled, {Strategy::tiled}, max_rows_threads);
-  const auto improve = [&](const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c) {
+class PathCloser {
+ public:
+  /// Takes all the workspace, and plans the largest product, so that a bad plan or a lack of memory leaves the outputs
+  /// untouched.
+  PathCloser(const Call<Exec>& call, const Matrix<T>& d)
+      : call_(call),
+        rows_(call.workspace().template take<T>(d.rows * std::min(d.rows, pivot_block))),
+        columns_(call.workspace().template take<T>(d.rows * std::min(d.rows, pivot_block))) {
     const Workspace::Scope scope(call.workspace(), call.name);
-    plan = settled;
-    plan.splits = 1;
-    run_tiled(call, ProductProblem<PathSum, T>{{}, a.read_only(), b.transposed().read_only(), {c, 1, 1}}, plan);
-  };
-  const Index step = d.rows > pivot_block ? pivot_block : closure_size;
-  for (Index first = 0; first < d.rows; first += step) {
-    const Index count = std::min(step, d.rows - first);
-    const Matrix<T> diagonal = d.block(first, first, count, count);
-    const Matrix<T> rows = d.block(first, 0, count, d.rows);
-    close_paths(call, diagonal, plan);
-    improve(diagonal, rows, rows);
-    improve(d.block(0, first, d.rows, count), rows, d);
+    const Index count = std::min(d.rows, step_for(d));
+    const auto largest = product(row_major(columns_, d.rows, count), row_major(rows_, count, d.rows), d, 1);
+    last_ = start(largest);
+    all_fused_ = last_.strategy == Strategy::fused;
+    with_tiled_job(call, largest, last_, [](auto&, const auto&) {});
   }
-}
+
+  void close(const Matrix<T>& d) {
+    if (d.rows <= closure_size) {
+      Plan one_team{.variant = last_.variant, .threads = runs_on_host<Exec> ? last_.threads : closure_threads};
+      return launch(call_, ClosureJob<T>{d}, one_team);
+    }
+    for (Index first = 0; first < d.rows; first += step_for(d)) {
+      const Index count = std::min(step_for(d), d.rows - first);
+      const Matrix<T> diagonal = d.block(first, first, count, count);
+      const Matrix<T> rows = row_major(rows_, count, d.rows);
+      close(diagonal);
+      const Matrix<T> columns = row_major(columns_, d.rows, count);
+      for_each_entry(call_, d.rows, count, CopyPanel<T>{d.block(0, first, d.rows, count).read_only(), columns}, 0.2);
+      multiply(product(diagonal, d.block(first, 0, count, d.rows), rows, 0));
+      multiply(product(columns, rows, d, 1));
+    }
+  }
+
+  [[nodiscard]] const Plan& last_plan() const { return last_; }
+
+ private:
+  using Product = ProductProblem<PathSum, T>;
+
+  static Index step_for(const Matrix<T>& d) { return d.rows > 4 * pivot_block ? pivot_block : closure_size; }
+
+  static Product product(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, T beta) {
+    return {{}, a.read_only(), b.transposed().read_only(), {c, 1, beta}};
+  }
+
+  Plan start(const Product& problem) const {
+    Plan plan = start_tiles(call_, problem);
+    if (all_fused_) plan.strategy = Strategy::fused;  // Nothing was set aside for packing.
+    plan.splits = 1;
+    return plan;
+  }
+
+  void multiply(const Product& problem) {
+    const Workspace::Scope scope(call_.workspace(), call_.name);
+    last_ = start(problem);
+    run_tiled(call_, problem, last_);
+  }
+
+  const Call<Exec>& call_;
+  T* rows_;
+  T* columns_;
+  Plan last_;
+  bool all_fused_ = false;
+};
 
 template <class Exec, class T>
 Plan dispatch(const Call<Exec>& call, const ShortestPathsProblem<T>& problem) {
-  if (std::same_as<T, double> && call.plan.variant == Variant::automatic && problem.weights.rows <= 2048) {
-    // Small products are bound by the time of one tile, and in double the portable kernel's is the shorter.
-    Plan portable = call.plan;
-    portable.variant = Variant::portable;
-    return dispatch(call.with(portable), problem);
-  }
-  Plan plan = request_of(call).start(Strategy::tiled, {Strategy::tiled}, max_rows_threads);
   const Index size = problem.weights.rows;
-  if (size == 0) return plan;
+  if (size == 0) return request_of(call).start(Strategy::tiled, {Strategy::tiled, Strategy::fused}, max_rows_threads);
   const auto find_predecessors = prepare_predecessors(call, problem);
   const Watch<T> watch{call.workspace().template take<unsigned>(seen_kinds), 1};
   const Matrix<T> by_rows = problem.distances.column_major() ? problem.distances.transposed() : problem.distances;
-  {
-    // The largest product is planned first, so that a bad plan or a lack of memory leaves the outputs untouched.
-    const Workspace::Scope scope(call.workspace(), call.name);
-    const Matrix<const T> panel = by_rows.block(0, 0, size, std::min(size, pivot_block)).read_only();
-    plan.splits = 1;
-    with_tiled_job(call, ProductProblem<PathSum, T>{{}, panel, panel, {by_rows, 1, 1}}, plan,
-                   [](auto&, const auto&) {});
-  }
+  PathCloser<Exec, T> closer(call, by_rows);
   for_each_index(call, 1, LowerFlag{watch.flags});
-  for_each_index(call, size * size, StartDistances<T>{problem, watch});
-  close_paths(call, by_rows, plan);
+  for_each_entry(call, size, size, StartDistances<T>{problem, watch}, 1.2);
+  closer.close(by_rows);
   for_each_index(call, size, SpoilDistances<T>{problem.distances, watch});
   find_predecessors();
-  return plan;
+  return closer.last_plan();
 }
 
 /// Ranks the diagonal: NaN first, then the vertices on negative cycles.

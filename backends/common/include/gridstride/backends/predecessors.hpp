@@ -121,8 +121,8 @@ auto prepare_predecessors(const Call<Exec>& call, const ShortestPathsProblem<T>&
   };
   const RootChains<T> chains{problem, take(typename RootChains<T>::Mark{}), take(T{})};
   return [&call, problem, chains, size] {
-    for_each_index(call, Edges::units(size), Edges{problem}, 1);
-    for_each_index(call, size, chains, 1);
+    for_each_index(call, Edges::units(size), Edges{problem}, double(size) * 8);
+    for_each_index(call, size, chains, double(size) * 8);
   };
 }
 

@@ -69,19 +69,19 @@ Plan multiply_by_splits(const Call<Exec>& call, const ProductProblem<Dot, T>& pr
 template <class Exec, class Op, class T>
 void multiply_directly(const Call<Exec>& call, ProductProblem<Op, T> problem, Plan& plan) {
   constexpr int width = Tuning<Exec>::template Tile<T>::width;
-  // Vectors run down b, so a large operand belongs there if it is column-major, and in a's place if not.
-  const bool tall = problem.a.rows >= problem.b.rows;
-  transpose_if(tall == (tall ? problem.a : problem.b).column_major(), problem);
-  DirectJob<ProductProblem<Op, T>> job{problem, plan_direct(request_of(call), shape_of_pairs(problem), width, plan),
-                                       false};
+  const Device& device = call.context.device();
+  transpose_if(direct_transposes(device, shape_of_pairs(problem), problem.sink.out.column_major()), problem);
+  DirectJob<ProductProblem<Op, T>> job{problem, plan_direct(request_of(call), shape_of_pairs(problem), width, plan)};
   const Matrix<const T>& b = problem.b;
   const bool vectors = b.row_stride == 1 && b.rows % width == 0 && b.column_stride % width == 0;
-  // A small b is worth a copy that vectors can read, unless the whole product costs less than a launch.
-  if (!vectors && b.columns > 0 && b.rows <= problem.a.rows && problem.a.rows >= (runs_on_host<Exec> ? 64 : 4096)) {
+  if (!device.is_gpu) {
+    job.staged_size = b.columns <= most_staged_depth ? job.tiling.tile_length * static_cast<int>(b.columns) : 0;
+  } else if (!vectors && b.columns > 0 && b.rows <= problem.a.rows && problem.a.rows >= 4096) {
+    // A small b is worth a copy that vectors can read, unless the whole product costs less than a launch.
     const Index pitch = round_up(b.rows, width);
     const Matrix<T> copy{call.workspace().template take<T>(pitch * b.columns), b.rows, b.columns, 1, pitch};
     if (pitch > b.rows) {
-      // The padding repeats a row: stale bits could be subnormal numbers, which slow a CPU down.
+      // The padding is read, so it is filled too.
       map_matrices(call, plan.variant, Copy{}, copy.block(b.rows, 0, pitch - b.rows, b.columns),
                    Matrix<const T>{b.data, pitch - b.rows, b.columns, 0, b.column_stride});
     }
@@ -96,9 +96,7 @@ template <class Exec, class Op, class T>
 Plan dispatch(const Call<Exec>& call, ProductProblem<Op, T> problem) {
   const PairsShape shape = shape_of_pairs(problem);
   constexpr bool plain = std::same_as<Op, Dot>;
-  const bool tall = shape.rows >= shape.columns;
-  const Strategy preferred =
-      product_strategy(call.context.device(), shape, plain, (tall ? problem.a : problem.b).column_major());
+  const Strategy preferred = product_strategy(request_of(call), shape, problem.sink.out.column_major());
   if constexpr (HasNative<Exec> && plain && std::same_as<T, float>) {
     const bool possible = shape.rows > 0 && shape.columns > 0 && shape.depth > 0;
     if (request_of(call).wants_tensor_cores(possible, tensor_product_pays(shape))) {
@@ -110,7 +108,8 @@ Plan dispatch(const Call<Exec>& call, ProductProblem<Op, T> problem) {
     if (multiply_by_cublas(call, problem, preferred)) return {.variant = Variant::vendor};
   }
   Plan plan = request_of(call).start(
-      preferred, {Strategy::tiled, Strategy::direct, Strategy::rows, plain ? Strategy::split : Strategy::tiled},
+      preferred,
+      {Strategy::tiled, Strategy::fused, Strategy::direct, Strategy::rows, plain ? Strategy::split : Strategy::tiled},
       max_rows_threads);
   if (shape.rows == 0 || shape.columns == 0) return plan;
   if (plan.strategy == Strategy::rows) return multiply_by_rows(call, problem, plan.variant);

@@ -25,9 +25,9 @@ Plan dispatch(const Call<Exec>& call, const RankProblem<Source>& problem) {
   using Job = RankJob<RankProblem<Source>>;
   const Index queries = problem.out.distances.rows;
   const Index k = problem.out.distances.columns;
-  Plan plan = plan_rank(request_of(call), queries, typical_count(problem.source, k), k);
+  Plan plan = plan_rank(request_of(call), queries, typical_count(problem.source, k), k, Tuning<Exec>::warp);
   if (queries == 0 || k == 0) return plan;
-  Job job{problem, plan.items, nullptr};
+  Job job{problem, plan.items, plan.lanes, nullptr};
   constexpr std::size_t scratch_limit = 32 << 10;
   if (job.buffer_size * sizeof(typename Job::Entry) > scratch_limit) {
     plan.blocks = std::min(plan.blocks, 2 * Index{call.context.device().multiprocessors});

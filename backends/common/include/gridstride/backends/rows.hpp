@@ -32,7 +32,8 @@ RowsShape shape_of_rows(const Problem& problem, Strategy requested) {
           rows_per_pack * Across::packs,
           rows_per_pack,
           a.column_major(),
-          narrow};
+          narrow,
+          step_ns<Problem>((problem.a.data == problem.b.data || problem.b.row_stride == 0 ? 1 : 2) * sizeof(T))};
 }
 
 template <class Exec, class Op, class T, int Operands>
@@ -47,10 +48,7 @@ Plan dispatch(const Call<Exec>& call, const RowsProblem<Op, T, Operands>& proble
                           (runs_on_host<Exec> ? shape.columns < shape.pack : shape.columns % shape.pack == 0);
   Job job{problem, line_tiling(plan, shape.rows, shape.columns), short_rows, shape.pack, shape.rows_per_pack, {}, {}};
   if (plan.splits > 1) {
-    auto* states = call.workspace().template take<typename Job::State>(shape.rows * plan.splits);
-    // A GPU's lanes merge neighbouring splits, while a CPU's threads must not write to the same cache lines.
-    job.partials = runs_on_host<Exec> ? row_major(states, plan.splits, shape.rows).transposed()
-                                      : row_major(states, shape.rows, plan.splits);
+    job.partials = take_partials<typename Job::State>(call, shape.rows, plan.splits);
     job.merge = plan_merge(call.context.device(), shape.rows, plan.splits);
   }
   launch(call, job, plan);

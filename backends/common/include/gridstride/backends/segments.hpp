@@ -17,7 +17,9 @@ Plan dispatch(const Call<Exec>& call, const SegmentsProblem<Op, T>& problem) {
   Plan plan;
   const SegmentTiling tiling = plan_segments(
       request_of(call),
-      {values.rows, problem.out.rows, values.columns, sizeof(T), whole_rows, row_pack, row_pack * Across::packs}, plan);
+      {values.rows, problem.out.rows, values.columns, sizeof(T), whole_rows, row_pack, row_pack * Across::packs,
+       step_ns<SegmentsProblem<Op, T>>(problem.order == nullptr ? sizeof(T) : cache_line_bytes / (whole_rows ? 8 : 1))},
+      plan);
   if (problem.out.rows == 0 || values.columns == 0) return plan;
   Workspace& workspace = call.workspace();
   launch(call,

@@ -3,6 +3,7 @@
 
 #include <gridstride/backends/backend.hpp>
 #include <gridstride/backends/cuda/native_tiles.hpp>
+#include <gridstride/detail/pairs_shape.hpp>
 #include <gridstride/engines/pairs.hpp>
 #include <gridstride/plan/neighbours_plan.hpp>
 
@@ -14,16 +15,27 @@ namespace gridstride::detail {
 
 template <class Problem>
 PairsShape shape_of_pairs(const Problem& problem) {
-  PairsShape shape{problem.a.rows, problem.b.rows, problem.a.columns};
+  PairsShape shape = shape_of_pairs<typename Problem::Operation>(problem.a, problem.b);
   shape.reduces = Reducing<decltype(problem.sink)>;
   shape.searches = std::same_as<decltype(problem.sink), FilterSink>;
   if constexpr (std::same_as<decltype(problem.sink), BuiltInReduceSink<typename Problem::Element>>) {
     const Index k = problem.sink.neighbours.answers.k();
     shape.searches = k > 0;
+    shape.neighbours = k;
     if (k > 0)
       shape.most_groups = std::min(shape.most_groups, most_search_groups({shape.rows, shape.columns, shape.depth, k}));
   }
   return shape;
+}
+
+/// Settles the variant, and whether the tiles are packed or fused. Behind a gate they are packed, since their sums must
+/// have the bits of the pass before it.
+template <class Exec, class Problem>
+Plan start_tiles(const Call<Exec>& call, const Problem& problem) {
+  const Request request = request_of(call);
+  if (problem.gate.any != nullptr) return request.start(Strategy::tiled, {Strategy::tiled}, max_rows_threads);
+  return request.start(tile_strategy(request, shape_of_pairs(problem)), {Strategy::tiled, Strategy::fused},
+                       max_rows_threads);
 }
 
 template <class Op, class T, class Exec>
@@ -49,6 +61,7 @@ TiledJob<Problem, Tile> tiled_job(const Call<Exec>& call, const Problem& problem
   const Device& device = call.context.device();
   const auto packing = [&]<int Width>(std::integral_constant<int, Width>, const Matrix<const T>& source, Index count,
                                       const RowFrame* frames) {
+    if (tiling.fused) return Packing<T, Width>{source, {nullptr, count, tiling.depth}, tiling.steps, frames, 0, 0};
     T* panels = call.workspace().template take<T>(count * Width * tiling.depth * tiling.steps);
     const int group = pack_group(device, count * tiling.steps);
     return Packing<T, Width>{source, {panels, count, tiling.depth}, tiling.steps, frames,
@@ -63,9 +76,10 @@ TiledJob<Problem, Tile> tiled_job(const Call<Exec>& call, const Problem& problem
           tiling,
           {a, b, watch_for<typename Problem::Operation, T>(call), problem.gate,
            pack_blocks(device, shape, a.units() + b.units(), problem.gate.any != nullptr)},
-          persistent ? call.workspace().template take<T>(std::min(plan.blocks, tiling.units) * tiling.rows *
-                                                         totals_pitch<Tile>(tiling.columns))
-                     : nullptr,
+          persistent && !tiling.fused
+              ? call.workspace().template take<T>(std::min(plan.blocks, tiling.units) * tiling.rows *
+                                                  totals_pitch<Tile>(tiling.columns))
+              : nullptr,
           tiling.splits > 1 ? call.workspace().template take<T>(tiling.splits * shape.rows * shape.columns) : nullptr};
 }
 
@@ -76,9 +90,10 @@ void with_tiled_job(const Call<Exec>& call, const Problem& problem, Plan& plan, 
   if constexpr (HasNative<Exec>) {
     using Tile = native::TileFor<Problem>;
     // Long steps need the portable kernel's eight warps to hide their latency.
-    if (Costly<typename Problem::Operation> && call.plan == Plan{}) plan.variant = Variant::portable;
+    const bool fused = plan.strategy == Strategy::fused;
+    if (Costly<typename Problem::Operation> && !fused && call.plan == Plan{}) plan.variant = Variant::portable;
     if (plan.variant == Variant::native) {
-      if (native::shared_bytes<Tile, typename Problem::Element> <= call.context.device().shared_bytes) {
+      if (fused || native::shared_bytes<Tile, typename Problem::Element> <= call.context.device().shared_bytes) {
         auto job = tiled_job<Tile>(call, problem, false, plan);
         return use(job, [&] { launch_native(call, job, plan); });
       }

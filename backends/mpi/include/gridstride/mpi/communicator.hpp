@@ -59,7 +59,7 @@ class Communicator {
 
  private:
   static std::optional<bool> mpi_reads_memory() {
-    if (detail::in_host_memory<Exec>) return true;
+    if (detail::runs_on_host<Exec>) return true;
     return std::string_view(Exec::name()) == "Cuda" ? detail::mpi_reads_cuda_memory() : std::nullopt;
   }
 

@@ -40,8 +40,8 @@ struct AverageMeans {
       offsets += mean.count * mean.minus(origin);
     }
     if (count == 0) return origin;
-    const double high = origin.high + offsets / count;
-    return {count, high, (origin.high - high) + offsets / count};
+    const auto mean = gridstride::detail::precise_sum(origin.high, offsets / count);
+    return {count, mean.high, mean.low};
   }
 };
 

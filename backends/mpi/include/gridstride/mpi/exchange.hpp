@@ -5,19 +5,18 @@
 // merges it and hands it round (MPI_Allgather), so it sends about twice its records however many ranks there are.
 #pragma once
 
-#include <gridstride/context.hpp>
 #include <gridstride/mpi/channel.hpp>
+#include <gridstride/wrap.hpp>
 
 #include <algorithm>
 #include <typeinfo>
 
 namespace gridstride::mpi::detail {
 
-template <class Data, class Exec, class Layout = Kokkos::LayoutRight>
-using Borrowed = Kokkos::View<Data, Layout, typename Exec::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+using gridstride::detail::runs_on_host;
 
-template <class Exec>
-inline constexpr bool in_host_memory = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
+template <class Data, class Exec>
+using Borrowed = Wrapped<Data, Exec, Kokkos::LayoutRight>;
 
 template <class... Types>
 Term types_term() {
@@ -79,7 +78,7 @@ struct Arrival {
 template <class Exec>
 class Exchange {
   using Memory = typename Exec::memory_space;
-  using Staging = std::conditional_t<in_host_memory<Exec>, Kokkos::HostSpace, Kokkos::SharedHostPinnedSpace>;
+  using Staging = std::conditional_t<runs_on_host<Exec>, Kokkos::HostSpace, Kokkos::SharedHostPinnedSpace>;
 
  public:
   Exchange(Context<Exec>& context, MPI_Comm communicator, bool direct, Index round_bytes)
@@ -163,8 +162,7 @@ class Exchange {
     call(out);
     T result{};
     if (context_.is_rehearsing()) return result;
-    Kokkos::deep_copy(context_.execution_space(), Borrowed<T, Kokkos::DefaultHostExecutionSpace>(&result), out);
-    context_.execution_space().fence("gridstride::mpi::result");
+    gridstride::detail::fetch_bytes(context_.execution_space(), &result, out.data(), sizeof result);
     return result;
   }
   void make_room_for_results() { result_.hold(context_.execution_space(), result_bytes); }

@@ -28,8 +28,8 @@ struct Lists {
 
   template <class Value>
   auto field(char* start) const {
-    return Borrowed<Value**, Exec, Kokkos::LayoutStride>(
-        reinterpret_cast<Value*>(start), Kokkos::LayoutStride(queries, record_bytes(k) / sizeof(Value), k, 1));
+    return Wrapped<Value**, Exec>(reinterpret_cast<Value*>(start),
+                                  Kokkos::LayoutStride(queries, record_bytes(k) / sizeof(Value), k, 1));
   }
 };
 
@@ -39,7 +39,7 @@ void merge_lists(Context<Exec>& context, const Arrival& arrival, Index k, char* 
   const Lists<T, Exec> received{arrival.data, arrival.count, k};
   const Lists<T, Exec> joined{scratch, arrival.count, arrival.ranks * k};
   const auto join = [&]<class View>(const View& from, const View& to) {
-    using ByRank = Borrowed<ValueOf<View>***, Exec, Kokkos::LayoutStride>;
+    using ByRank = Wrapped<ValueOf<View>***, Exec>;
     const auto by_rank = [&](const View& view, Index rank_stride) {
       return ByRank(view.data(), Kokkos::LayoutStride(arrival.count, view.stride(0), arrival.ranks, rank_stride, k, 1));
     };

@@ -4,6 +4,7 @@
 #include <gridstride/backends/cuda/stream_kernels.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA)
+#include <gridstride/native/bins.cuh>
 #include <gridstride/native/closure.cuh>
 #include <gridstride/native/pairs.cuh>
 #include <gridstride/native/rows.cuh>

@@ -1,0 +1,69 @@
+// What the threads of a warp exchange. All 32 call each function; without warps, a thread is alone in its own.
+#pragma once
+
+#include <gridstride/base/config.hpp>
+
+#include <cstring>
+
+namespace gridstride::detail {
+
+GRIDSTRIDE_FUNCTION int trailing_zeros(unsigned bits) {
+#if defined(__CUDA_ARCH__)
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
+GRIDSTRIDE_FUNCTION int count_ones(unsigned bits) {
+#if defined(__CUDA_ARCH__)
+  return __popc(bits);
+#else
+  return __builtin_popcount(bits);
+#endif
+}
+
+/// A bit for each lane in which the condition holds.
+GRIDSTRIDE_FUNCTION unsigned lanes_where(bool condition) {
+#if defined(__CUDA_ARCH__)
+  return __ballot_sync(~0U, condition);
+#else
+  return condition ? 1 : 0;
+#endif
+}
+
+/// A bit for each lane that has this key.
+GRIDSTRIDE_FUNCTION unsigned lanes_with([[maybe_unused]] int key) {
+#if defined(__CUDA_ARCH__)
+  return __match_any_sync(~0U, key);
+#else
+  return 1;
+#endif
+}
+
+/// Orders the lanes' accesses to scratch.
+GRIDSTRIDE_FUNCTION void warp_barrier() {
+#if defined(__CUDA_ARCH__)
+  __syncwarp();
+#endif
+}
+
+/// The value of lane `place`, or if `Relative`, of the lane that many places further on.
+template <bool Relative = false, class T>
+GRIDSTRIDE_FUNCTION T shuffle(T value, [[maybe_unused]] int place) {
+#if defined(__CUDA_ARCH__)
+  unsigned words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof(T));
+  GRIDSTRIDE_UNROLL
+  for (unsigned& word : words) word = Relative ? __shfl_down_sync(~0U, word, place) : __shfl_sync(~0U, word, place);
+  memcpy(&value, words, sizeof(T));
+#endif
+  return value;
+}
+
+template <class T>
+GRIDSTRIDE_FUNCTION T shuffle_down(T value, int distance) {
+  return shuffle<true>(value, distance);
+}
+
+}  // namespace gridstride::detail

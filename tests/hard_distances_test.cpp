@@ -190,6 +190,14 @@ TEST_P(HardDistance, OneLargeTermDoesNotSwallowAThousandSmallOnes) {
   }
 }
 
+TEST_P(HardDistance, OneUnusualRowAmongManySmallTiles) {
+  // Blocks of the fused strategy learn of it while others are finishing their tiles.
+  Array points = random({400, 8});
+  points(333, 2) = 1e-20;
+  const Plan plan{.strategy = Strategy::fused, .tile_rows = 12, .tile_columns = 16};
+  for (int repeat = 0; repeat < 10; ++repeat) check_two_sets({points, 200, Metric::euclidean}, all_row_major, plan);
+}
+
 RUN_SUITE_ON(HardDistance, targets(floating_types));
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace {
 
 constexpr Index gpu_scratch = 38 << 10;  // Within what Kokkos 4 allows.
 constexpr Index cpu_scratch = 1 << 20;   // Half of a core's own cache.
-constexpr Index longest_chunk = Index{1} << 30;
+constexpr Index longest_chunk = Index{1} << 29;
 constexpr Index gpu_batch = 8;
 
 Index counts_offset(const BinsShape& shape, Index band) {
@@ -76,7 +76,8 @@ Index choose_chunks(const Request& request, const BinsShape& shape, const BinTil
 bool takes_bins(const Request& request, const BinsShape& shape) {
   if (request.plan.strategy == Strategy::binned) return true;
   const Device& device = request.device;
-  if (request.plan != Plan{.variant = request.plan.variant} || (device.is_gpu && shape.warp == 1)) return false;
+  const Plan open{.variant = request.plan.variant, .blocks = request.plan.blocks};
+  if (request.plan != open || (device.is_gpu && shape.warp == 1)) return false;
   const Index band = band_for(request, shape);
   if (set_bytes(shape, band) > (device.is_gpu ? gpu_scratch / 2 : cpu_scratch)) return false;
   // Sorting is then small beside reading the rows, which it leaves whole.

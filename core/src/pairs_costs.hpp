@@ -50,6 +50,9 @@ TileChoice choose_direct_cpu_tiles(const CpuPool& pool, const PairsShape& shape,
 TileChoice choose_fused_gpu_tiles(const Device& device, const PairsShape& shape);
 double tiled_gpu_ns(const Device& device, const PairsShape& shape);
 
+/// Whether a GPU's fused kernel takes the sides that the plan sets.
+bool is_fused_tile(const Plan& plan);
+
 /// The inner dimension that a stage of a GPU's fused kernel holds.
 int fused_stage_depth(const PairsShape& shape, Index rows, Index columns);
 

@@ -37,6 +37,12 @@ double fused_cycles(const Device& device, const PairsShape& shape, Index rows, I
 
 }  // namespace
 
+bool is_fused_tile(const Plan& plan) {
+  const Index rows = power_of_two(plan.tile_rows);
+  const Index columns = power_of_two(plan.tile_columns);
+  return std::max(rows, columns) <= fused_threads && rows * columns <= fused_entries;
+}
+
 int fused_stage_depth(const PairsShape& shape, Index rows, Index columns) {
   // Two stages fit the 40 KiB that Kokkos 4 allows, and a run of 256 steps ends with one.
   const Index fit = (19 << 10) / ((rows + columns + fused_micro) * shape.element_bytes);

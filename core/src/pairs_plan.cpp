@@ -25,7 +25,7 @@ TileShape settle_fused_tile(const Request& request, const PairsShape& shape, con
   const auto side = [](int asked, Index least) { return asked == 0 ? 0 : std::max(power_of_two(asked), least); };
   Index rows = side(plan.tile_rows, fused_micro);
   Index columns = side(plan.tile_columns, 2 * fused_micro);
-  if (std::max(rows, columns) > fused_threads || rows * columns > fused_entries) {
+  if (!is_fused_tile(plan)) {
     request.refuse("plan.tile_rows and plan.tile_columns are " + std::to_string(plan.tile_rows) + " and " +
                    std::to_string(plan.tile_columns) + " but, as powers of two, may be at most " +
                    std::to_string(fused_threads) + " each and " + std::to_string(fused_entries) + " multiplied");

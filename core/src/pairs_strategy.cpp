@@ -16,12 +16,12 @@ struct Estimate {
 Estimate best_tiles(const Request& request, const PairsShape& shape) {
   const Device& device = request.device;
   if (device.is_gpu) {
-    // A caller's block size or tile may be one that only the tiled kernels take.
-    const Plan& plan = request.plan;
-    const bool free = (plan.threads == 0 || plan.threads == fused_threads) && plan.tile_rows + plan.tile_columns == 0;
     const Estimate tiled{Strategy::tiled, tiled_gpu_ns(device, shape)};
-    const double fused_ns = free ? choose_fused_gpu_tiles(device, shape).ns : tiled.ns;
-    return fused_ns < tiled.ns ? Estimate{Strategy::fused, fused_ns} : tiled;
+    // A caller's block size or tile may be one that only one of the two takes.
+    const Plan& plan = request.plan;
+    if ((plan.threads != 0 && plan.threads != fused_threads) || !is_fused_tile(plan)) return tiled;
+    const Estimate fused{Strategy::fused, choose_fused_gpu_tiles(device, shape).ns};
+    return fused.ns < tiled.ns || plan.tile_rows != 0 || plan.tile_columns != 0 ? fused : tiled;
   }
   const TileShape tile = typical_cpu_tile(shape);
 

@@ -34,7 +34,7 @@ Index cpu_pieces(const Request& request, const SegmentsShape& shape) {
 Index cpu_share_length(const Request& request, const SegmentsShape& shape, Index bands) {
   const Index pieces = cpu_pieces(request, shape);
   const Index shares = 4 * bands >= 3 * pieces || bands >= 4 * nominal_cpu_threads ? 1 : ceil_div(pieces, bands);
-  return std::clamp<Index>(ceil_div(shape.values + shape.segments, shares), 1, 1 << 20);
+  return std::clamp<Index>(ceil_div(shape.values + shape.segments, shares), 1, 1 << 16);
 }
 
 /// Balancing takes three launches, which are wasted where no lengths could leave much of the machine idle.

@@ -44,7 +44,7 @@ struct TiledKernel : KernelTraits<tile_threads<Tile>, Tile::min_blocks, true> {
         if (!unit.wanted) continue;
         multiply(unit, totals);
         team.barrier();  // All micro-tiles are in the totals.
-        deliver(team, job, T::Walk::gpu ? unit_of(job, opaque(index)) : unit, totals, pitch);
+        deliver<!T::Walk::gpu>(team, job, T::Walk::gpu ? unit_of(job, opaque(index)) : unit, totals, pitch);
         team.barrier();  // The totals may be overwritten.
       }
     };

@@ -15,11 +15,11 @@ struct SqEuclidean : MergeBySum {
   }
   GRIDSTRIDE_FUNCTION detail::ScaledSquares<false> careful() const { return {}; }
 
-  /// Differences of such values have squares well inside the normal range.
+  /// Such values are equal, or their difference has a square that is not suspect.
   template <Real T>
   static constexpr detail::UsualValues<T> usual() {
     constexpr T most = sizeof(T) == 4 ? 0x1p45 : 0x1p480;
-    return {-most, most, T(sizeof(T) == 4 ? 0x1p-35 : 0x1p-440)};
+    return {-most, most, T(sizeof(T) == 4 ? 0x1p-27 : 0x1p-398)};
   }
   template <Real T>
   GRIDSTRIDE_FUNCTION bool suspect(T sum) const {

@@ -31,7 +31,7 @@ struct Tropical : std::conditional_t<Minimum, MergeByMin, MergeByMax> {
   GRIDSTRIDE_FUNCTION V step(V best, V a, V b) const {
     const V length = path_length(a, b, this->template identity<Scalar<V>>());
     if constexpr (Strict) {
-      return this->merge(best, length);
+      return this->merge(length, best);  // Of equal zeros it keeps the same one as the relaxed step.
     } else {
       return Minimum ? relaxed_min(best, length) : relaxed_max(best, length);
     }
@@ -54,7 +54,7 @@ struct Bottleneck : MergeByMax {
 
   template <class V>
   GRIDSTRIDE_FUNCTION V step(V widest, V a, V b) const {
-    return Strict ? merge(widest, gridstride::min(a, b)) : relaxed_max(widest, relaxed_min(a, b));
+    return Strict ? merge(gridstride::min(b, a), widest) : relaxed_max(widest, relaxed_min(a, b));
   }
 
   template <Real T>

@@ -34,7 +34,7 @@ struct PairsShape {
   bool b_column_major = false;
   Index most_groups = 512;
   bool reduces = false;   // The sink folds rows, so the order of their tiles matters.
-  bool searches = false;  // For neighbours, whose distances must have the bits that the filter's ranking gives them.
+  bool searches = false;  // For neighbours, whose tiles are never split among blocks.
   Index neighbours = 0;
 };
 

@@ -181,7 +181,7 @@ GRIDSTRIDE_FUNCTION void multiply_fused_tiles(const Block& team, const Job& job,
     if (!unit.wanted) continue;
     tile.multiply(team, job, unit, scratch);
     team.barrier();  // The totals are complete. The next tile's first barrier protects them from its copies.
-    deliver(team, job, unit, scratch, tile.pitch());
+    deliver<true>(team, job, unit, scratch, tile.pitch());
   }
 }
 

@@ -65,8 +65,21 @@ GRIDSTRIDE_FUNCTION Unit unit_of(const Job& job, Index index) {
 template <class Job>
 concept MayBeSmall = !std::same_as<decltype(Job::problem.sink), FilterSink>;
 
-/// Hands a unit's finished totals to the sink, or keeps them until all splits are done.
+/// In the fused strategy other blocks may raise the flag at any time, so one thread reads it for all, and leaves it in
+/// the totals' padding. The whole team calls it, after a barrier.
 template <Team T, class Job, class Element>
+GRIDSTRIDE_FUNCTION bool agree_on_unusual(const T& team, const Job& job, Element* totals, int pitch) {
+  if constexpr (Suspects<decltype(job.problem.op), Element>) {
+    if (team.rank() == 0) totals[pitch - 1] = job.packed.watch.saw(Seen::unusual) ? 1 : 0;
+    team.barrier();  // The answer is there.
+    return totals[pitch - 1] != 0;
+  } else {
+    return false;
+  }
+}
+
+/// Hands a unit's finished totals to the sink, or keeps them until all splits are done.
+template <bool MayBeFused = false, Team T, class Job, class Element>
 GRIDSTRIDE_FUNCTION void deliver(const T& team, const Job& job, const Unit& unit, Element* totals, int pitch) {
   const Matrix<Element> tile{totals, unit.rows, unit.columns, pitch, 1};
   if constexpr (MayBeSmall<Job>) {
@@ -75,8 +88,9 @@ GRIDSTRIDE_FUNCTION void deliver(const T& team, const Job& job, const Unit& unit
                       tile.read_only());
     }
   }
+  const bool unusual = MayBeFused ? agree_on_unusual(team, job, totals, pitch) : job.packed.watch.saw(Seen::unusual);
   consume(team, job.problem,
-          FinishedTile<Element>{tile, unit.top, unit.left, job.packed.watch.saw(Seen::unusual), unit.split,
+          FinishedTile<Element>{tile, unit.top, unit.left, unusual, unit.split,
                                 unit.left < job.tiling.groups * job.tiling.columns});
 }
 

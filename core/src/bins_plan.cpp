@@ -9,20 +9,20 @@ namespace {
 constexpr Index gpu_scratch = 38 << 10;  // Within what Kokkos 4 allows.
 constexpr Index cpu_scratch = 1 << 20;   // Half of a core's own cache.
 constexpr Index longest_chunk = Index{1} << 29;
-constexpr Index gpu_batch = 8;
 
-Index counts_offset(const BinsShape& shape, Index band) {
+Index tallies_offset(const BinsShape& shape, Index band) {
   return round_up(shape.groups * band * shape.state_bytes, 16);
 }
 
 Index set_bytes(const BinsShape& shape, Index band) {
-  return counts_offset(shape, band) + round_up(shape.groups * Index{sizeof(int)}, 16);
+  return tallies_offset(shape, band) + round_up(shape.groups * tally_bytes, 16);
 }
 
 /// Lanes across a row read whole sectors, and more where the bins leave room for many warps.
 Index gpu_band(const BinsShape& shape) {
   Index band = shape.column_major ? 1 : std::min<Index>(power_of_two(shape.columns), shape.warp);
-  while (band > 1 && set_bytes(shape, band) > gpu_scratch / (band * shape.element_bytes > 32 ? 8 : 3)) band /= 2;
+  const auto warps = [&] { return shape.rows <= 256 ? 4 : band * shape.element_bytes > 32 ? 8 : 3; };
+  while (band > 1 && set_bytes(shape, band) > gpu_scratch / warps()) band /= 2;
   return band;
 }
 
@@ -62,13 +62,15 @@ Index choose_chunks(const Request& request, const BinsShape& shape, const BinTil
         4 * tiling.bands >= 3 * cpu_pieces(request, shape) ? 1 : ceil_div(cpu_pieces(request, shape), tiling.bands);
     return std::min(wanted, most_cpu_chunks(shape));
   }
-  const Index batch_rows = gpu_batch * plan.threads / tiling.band;
-  // A second launch costs as much as a few batches.
-  if (shape.rows <= 3 * batch_rows) return 1;
+  const Index rows_at_once = plan.threads / tiling.band;
+  // A second launch costs as much as a dozen rounds, and a multiprocessor's further blocks repay their merging from
+  // eight on.
+  if (shape.rows <= 12 * rows_at_once) return 1;
+  const Index spread = std::min(shape.rows / rows_at_once, device.multiprocessors / tiling.bands);
   const Index sharing =
       std::clamp<Index>(Index(device.shared_bytes / (plan.scratch_bytes + 1024)), 1, 1024 / plan.threads);
-  return std::clamp<Index>(device.multiprocessors * sharing / tiling.bands, 1,
-                           std::max<Index>(shape.rows / std::max(batch_rows, 2 * shape.groups), 1));
+  const Index full = std::min(shape.rows / (8 * rows_at_once), device.multiprocessors * sharing / tiling.bands);
+  return std::clamp<Index>(std::max(spread, full), 1, std::max<Index>(shape.rows / (2 * shape.groups + 1), 1));
 }
 
 }  // namespace
@@ -81,9 +83,8 @@ bool takes_bins(const Request& request, const BinsShape& shape) {
   const Index band = band_for(request, shape);
   if (set_bytes(shape, band) > (device.is_gpu ? gpu_scratch / 2 : cpu_scratch)) return false;
   // Sorting is then small beside reading the rows, which it leaves whole.
-  const bool wide = !shape.column_major && band < shape.columns && shape.rows * shape.columns > 1 << 22 &&
-                    (band * shape.element_bytes < 32 || (device.is_gpu && shape.columns * shape.element_bytes > 1024));
-  return !wide;
+  const bool wide = (band < shape.columns && band * shape.element_bytes < 32) || (device.is_gpu && shape.columns > 32);
+  return shape.column_major || !wide || shape.rows * shape.columns <= 1 << 23;
 }
 
 BinTiling plan_bins(const Request& request, const BinsShape& shape, Plan& plan) {
@@ -97,9 +98,10 @@ BinTiling plan_bins(const Request& request, const BinsShape& shape, Plan& plan) 
   const Index band = device.is_gpu && plan.lanes != 0 ? plan.lanes : band_for(request, shape);
   const Index bytes = set_bytes(shape, band);
   const Index room = device.is_gpu ? gpu_scratch : 8 * cpu_scratch;
-  settle(plan.threads, device.is_gpu ? shape.warp * std::clamp<Index>(room / std::max<Index>(bytes, 1), 1,
-                                                                      max_bins_threads / shape.warp)
-                                     : 1);
+  // Each warp's set is emptied and merged, which a few rows do not repay.
+  const Index sets = std::min(
+      {room / std::max<Index>(bytes, 1), ceil_div(shape.rows * band, 128) + 1, Index{max_bins_threads / shape.warp}});
+  settle(plan.threads, device.is_gpu ? shape.warp * std::max<Index>(sets, 1) : 1);
   if (bytes * (plan.threads / shape.warp) > room) {
     request.refuse("the bins of " + std::to_string(shape.groups) + " groups need " +
                    std::to_string(bytes * (plan.threads / shape.warp)) + " bytes of scratch, but there are " +
@@ -110,8 +112,9 @@ BinTiling plan_bins(const Request& request, const BinsShape& shape, Plan& plan) 
   BinTiling tiling{};
   tiling.band = static_cast<int>(band);
   tiling.bands = std::max<Index>(ceil_div(shape.columns, band), 1);
-  tiling.counts_offset = static_cast<int>(counts_offset(shape, band));
+  tiling.tallies_offset = static_cast<int>(tallies_offset(shape, band));
   tiling.set_bytes = static_cast<int>(bytes);
+
   settle(plan.splits, choose_chunks(request, shape, tiling, plan));
   tiling.chunk = std::clamp<Index>(round_up(ceil_div(shape.rows, plan.splits), 32), 1, longest_chunk);
   tiling.chunks = plan.splits = std::max<Index>(ceil_div(shape.rows, tiling.chunk), 1);

@@ -109,6 +109,7 @@ class Variations {
     } else if (call_.signature.kind != Kind::paths) {
       vary_splits();
     }
+    if (ran_.strategy == Strategy::split && ran_.variant == Variant::native) scale(&Plan::threads, 2, 128, 256);
     if (ran_.strategy == Strategy::fused || (ran_.strategy == Strategy::tiled && !gpu)) {
       scale(&Plan::tile_rows, 4, gpu ? 4 : 8, gpu ? 128 : 1024);
       scale(&Plan::tile_columns, 4, gpu ? 8 : 16, gpu ? 128 : 1024);

@@ -77,7 +77,8 @@ Index choose_gpu_splits(const Device& device, const GramShape& shape, const Gram
     return std::min(most, width > 32 && shape.length < 512 * resident ? Index{device.multiprocessors} : resident);
   }
   // A short tile that is not split finishes itself.
-  if (shape.length <= 64 || (shape.length <= 1400 && 2 * tiling.tiles > resident)) return 1;
+  if (shape.length <= (3 * tiling.tiles > resident ? 256 : 64) || (shape.length <= 1400 && 2 * tiling.tiles > resident))
+    return 1;
   // Tiles differ in cost, so there are several waves of them for the hardware to balance.
   const Index one_wave = std::max<Index>(resident / tiling.tiles, 1);
   // Long splits can afford more of them, which shortens the last wave.
@@ -98,7 +99,7 @@ bool tensor_gram_pays(const GramShape& shape) {
 bool product_beats_split(const Device& device, const GramShape& shape) {
   // It computes both triangles, and a GPU's doubles without the tensor cores.
   const double bytes = double(shape.length) * double(shape.rows) * double(shape.rows) * shape.element_bytes;
-  if (!device.is_gpu) return shape.length <= 32 || (bytes <= 2e8 && (shape.length <= 128 || shape.rows > 16));
+  if (!device.is_gpu) return shape.length <= 8 || (shape.rows > 32 && (shape.length <= 32 || bytes <= 2e8));
   return bytes <= 2e8 || shape.length <= (shape.element_bytes == sizeof(double) ? 16 : 64);
 }
 

@@ -1,4 +1,4 @@
-// Times in cycles of an H100's multiprocessor, whose four schedulers each issue one instruction of a warp a cycle.
+// Times in cycles of an H100's multiprocessor, fitted to the tuner's timings of random shapes.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -9,30 +9,43 @@ namespace gridstride::detail {
 namespace {
 
 constexpr double cycle_ns = 0.57;
-constexpr double launch_cycles = 4500;
-constexpr double cache_bytes_per_cycle = 2200;
-constexpr double memory_bytes_per_cycle = 1500;
+constexpr double first_launch_cycles = 4700;
+constexpr double next_launch_cycles = 7700;
 
 /// Doubles issue at half the rate.
 double step_cycles(const PairsShape& shape) { return shape.instructions * shape.element_bytes / 4.0; }
 
-double sink_cycles(const PairsShape& shape) { return shape.reduces ? 12.0 * shape.element_bytes : 8; }
+double sink_cycles(const PairsShape& shape, Index splits) {
+  return shape.reduces && splits == 1 ? 4.2 * shape.element_bytes : 4;
+}
+
+/// The launches after the main one.
+double finish_cycles(const PairsShape& shape, Index column_tiles, Index splits) {
+  const double bytes = double(shape.rows) * double(shape.columns) * shape.element_bytes;
+  const double merge = double(splits) * (25 + 0.002 * bytes) + 3 * double(shape.rows) * double(column_tiles);
+  const double groups = 12.0 * shape.element_bytes * double(std::min(column_tiles, shape.most_groups));
+  return (splits > 1 ? next_launch_cycles + merge : 0) +
+         (shape.reduces && column_tiles > 1 ? next_launch_cycles + groups : 0);
+}
+
+/// Parts of a length, for a size that is a power of two.
+Index parts_of(Index length, Index size) { return (length + size - 1) >> std::countr_zero(std::uint64_t(size)); }
 
 double fused_cycles(const Device& device, const PairsShape& shape, Index rows, Index columns, Index splits) {
-  const Index column_tiles = ceil_div(shape.columns, columns);
-  const Index units = ceil_div(shape.rows, rows) * column_tiles * splits;
-  const Index depth = ceil_div(shape.depth, splits);
-  const auto stages = double(ceil_div(depth, fused_stage_depth(shape, rows, columns)));
-  const auto elements = double((rows + columns) * depth);
-  const double steps = double(ceil_div(depth * rows * columns, fused_entries)) * (16 * step_cycles(shape) + 5);
-  const double issued =
-      400 + steps + 100 * stages + (10 * elements + double(rows * columns) * sink_cycles(shape)) / fused_threads;
-  const Index machine = device.multiprocessors;
-  const double latency = (2.5 * issued + 500 * stages) * double(ceil_div(units, fused_blocks(shape) * machine));
-  const double traffic = double(units) * elements * shape.element_bytes / cache_bytes_per_cycle;
-  const double merge = launch_cycles + double(splits) * (40 + double(shape.rows * shape.columns) / 100);
-  return std::max({latency, 1.2 * issued * double(ceil_div(units, machine)), traffic}) + (splits > 1 ? merge : 0) +
-         (shape.reduces && column_tiles > 1 ? launch_cycles : 0);
+  const Index column_tiles = parts_of(shape.columns, columns);
+  const auto units = double(parts_of(shape.rows, rows) * column_tiles * splits);
+  const Index depth = splits == 1 ? shape.depth : ceil_div(shape.depth, splits);
+  const auto entries = double(rows * columns);
+  const double steps = double(parts_of(depth * rows * columns, fused_entries)) * (9 * step_cycles(shape) + 6);
+  const double copies = double((rows + columns) * depth) / fused_threads * (shape.inspects ? 25 : 11);
+  const auto stages = double(parts_of(depth, fused_stage_depth(shape, rows, columns)));
+  const double issued = 1000 + steps + copies + 300 * stages + entries / fused_threads * sink_cycles(shape, splits) +
+                        5 * fused_entries / entries;
+  // A block alone is bound by its latencies, and many by the rate of issue.
+  const double sharing = std::ceil(units / device.multiprocessors);
+  const double latency = 2.8 * std::ceil(sharing / fused_blocks(shape));
+  return issued * (std::max(latency, sharing) + 0.2 * std::min(latency, sharing)) +
+         finish_cycles(shape, column_tiles, splits);
 }
 
 }  // namespace
@@ -45,26 +58,35 @@ bool is_fused_tile(const Plan& plan) {
 
 int fused_stage_depth(const PairsShape& shape, Index rows, Index columns) {
   // Two stages fit the 40 KiB that Kokkos 4 allows, and a run of 256 steps ends with one.
-  const Index fit = (19 << 10) / ((rows + columns + fused_micro) * shape.element_bytes);
-  return static_cast<int>(std::min({Index(std::bit_floor(std::uint64_t(fit))), Index{256}, power_of_two(shape.depth)}));
+  const int fit = (19 << 10) / (int(rows + columns + fused_micro) * shape.element_bytes);
+  return static_cast<int>(
+      std::min({Index(std::bit_floor(std::uint64_t(fit))), Index{fused_threads}, power_of_two(shape.depth)}));
 }
 
 TileChoice choose_fused_gpu_tiles(const Device& device, const PairsShape& shape) {
-  Index rows = std::clamp<Index>(power_of_two(shape.rows), fused_micro, fused_threads);
-  Index columns = std::clamp<Index>(power_of_two(shape.columns), 2 * fused_micro, fused_threads);
+  const Index most_rows = std::clamp<Index>(power_of_two(shape.rows), fused_micro, fused_threads);
+  const Index most_columns = std::clamp<Index>(power_of_two(shape.columns), 2 * fused_micro, fused_threads);
   TileChoice best;
-  // From the largest tile to the smallest, each time with its longer side halved.
-  for (; rows >= fused_micro && columns >= 2 * fused_micro; (rows >= columns ? rows : columns) /= 2) {
-    if (rows * columns > fused_entries) continue;
-    const Index column_tiles = ceil_div(shape.columns, columns);
-    const Index tiles = ceil_div(shape.rows, rows) * column_tiles;
-    const bool may_split = !shape.searches && (!shape.reduces || column_tiles <= shape.most_groups);
-    const Index most_splits = may_split ? ceil_div(shape.depth, fused_stage_depth(shape, rows, columns)) : 1;
-    for (const int each : {0, 1, fused_blocks(shape)}) {
-      const Index splits = std::max<Index>(std::min(each * Index{device.multiprocessors} / tiles, most_splits), 1);
-      if (each > 0 && splits == 1) continue;
-      const double ns = cycle_ns * (launch_cycles + fused_cycles(device, shape, rows, columns, splits));
-      if (ns < best.ns) best = {rows, columns, 1, splits, 0, ns};
+  const auto consider = [&](Index rows, Index columns, Index splits) {
+    const double ns = cycle_ns * (first_launch_cycles + fused_cycles(device, shape, rows, columns, splits));
+    if (ns < best.ns) best = {rows, columns, 1, splits, 0, ns};
+  };
+  for (Index columns = most_columns; columns >= 2 * fused_micro; columns /= 2) {
+    // Nearly square tiles copy least. One that spans the result's width spares a fold its last launch.
+    const bool spans = shape.reduces && columns >= shape.columns;
+    const Index tallest = std::min(
+        most_rows, columns == most_columns ? fused_entries / columns : std::min(columns, fused_entries / columns));
+    const Index lowest = spans ? fused_micro : std::max<Index>(std::min(tallest, columns / 2), fused_micro);
+    for (Index rows = tallest; rows >= lowest; rows /= 2) {
+      consider(rows, columns, 1);
+      const Index column_tiles = parts_of(shape.columns, columns);
+      const Index tiles = parts_of(shape.rows, rows) * column_tiles;
+      const Index stages = parts_of(shape.depth, fused_stage_depth(shape, rows, columns));
+      if (stages < 4 || shape.searches || (shape.reduces && column_tiles > shape.most_groups)) continue;
+      for (const int each : {2, fused_blocks(shape), 2 * fused_blocks(shape)}) {
+        const Index splits = std::min(each * Index{device.multiprocessors} / tiles, stages);
+        if (splits > 1) consider(rows, columns, splits);
+      }
     }
   }
   return best;
@@ -72,16 +94,20 @@ TileChoice choose_fused_gpu_tiles(const Device& device, const PairsShape& shape)
 
 double tiled_gpu_ns(const Device& device, const PairsShape& shape) {
   const Index columns = 512 / shape.element_bytes;
-  const double tiles = double(ceil_div(shape.rows, 128)) * double(ceil_div(shape.columns, columns));
-  const double waves = tiles / device.multiprocessors;
-  // Splits spread few tiles over the machine, down to one step of 16 each.
-  const auto depth = double(shape.depth);
-  const double steps =
-      waves >= 0.5 || shape.searches ? std::ceil(waves) * depth : std::max(waves * depth, std::min(depth, 16.0));
-  const double sinks = std::ceil(waves) * (double(columns) * sink_cycles(shape) + 1500);
-  const int launches = 3 + int{shape.reduces} + int{waves < 0.5};
-  return cycle_ns * (launches * launch_cycles + 2 * operand_bytes(shape) / memory_bytes_per_cycle +
-                     1.2 * steps * double(columns) * step_cycles(shape) + sinks);
+  const Index column_tiles = parts_of(shape.columns, columns);
+  const Index tiles = parts_of(shape.rows, 128) * column_tiles;
+  // Splits spread few tiles over the machine.
+  const Index stages = parts_of(shape.depth, 64 / shape.element_bytes);
+  const Index splits =
+      shape.searches || shape.depth < 32 ? 1 : std::clamp<Index>(2 * Index{device.multiprocessors} / tiles, 1, stages);
+  const double tile = double(columns) * (1.1 * double(ceil_div(shape.depth, splits)) * step_cycles(shape) + 30 +
+                                         sink_cycles(shape, splits)) +
+                      500;
+  const auto waves = double(ceil_div(tiles * splits, device.multiprocessors));
+  const Index groups =
+      std::min(column_tiles, std::max<Index>(8 * Index{device.multiprocessors} * column_tiles / tiles, 1));
+  return cycle_ns * (first_launch_cycles + next_launch_cycles + 0.002 * operand_bytes(shape) + waves * tile +
+                     finish_cycles(shape, groups, splits));
 }
 
 }  // namespace gridstride::detail

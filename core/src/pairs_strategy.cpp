@@ -8,27 +8,26 @@
 namespace gridstride::detail {
 namespace {
 
-struct Estimate {
-  Strategy strategy;
-  double ns;
-};
+/// Estimating would be a large part of so short a call.
+bool is_tiny(const PairsShape& shape, double terms) {
+  return double(shape.rows) * double(shape.columns) * double(shape.depth + 32) <= terms;
+}
 
-Estimate best_tiles(const Request& request, const PairsShape& shape) {
-  const Device& device = request.device;
-  if (device.is_gpu) {
-    const Estimate tiled{Strategy::tiled, tiled_gpu_ns(device, shape)};
-    // A caller's block size or tile may be one that only one of the two takes.
-    const Plan& plan = request.plan;
-    if ((plan.threads != 0 && plan.threads != fused_threads) || !is_fused_tile(plan)) return tiled;
-    const Estimate fused{Strategy::fused, choose_fused_gpu_tiles(device, shape).ns};
-    return fused.ns < tiled.ns || plan.tile_rows != 0 || plan.tile_columns != 0 ? fused : tiled;
-  }
+bool fuses_on_gpu(const Request& request, const PairsShape& shape) {
+  // A caller's block size or tile may be one that only one of the two takes.
+  const Plan& plan = request.plan;
+  if ((plan.threads != 0 && plan.threads != fused_threads) || !is_fused_tile(plan)) return false;
+  return plan.tile_rows != 0 || plan.tile_columns != 0 || is_tiny(shape, 1e7) ||
+         choose_fused_gpu_tiles(request.device, shape).ns < tiled_gpu_ns(request.device, shape);
+}
+
+/// The lesser time of a CPU's two kinds of tiles, and which it is.
+std::pair<double, Strategy> best_cpu_tiles(const PairsShape& shape) {
   const TileShape tile = typical_cpu_tile(shape);
-
-  const Estimate fused{Strategy::fused, choose_cpu_tiles({}, shape, tile, true).ns};
-  if (fused.ns < 3 * cpu_launch_ns) return fused;
+  const std::pair fused(choose_cpu_tiles({}, shape, tile, true).ns, Strategy::fused);
+  if (fused.first < 3 * cpu_launch_ns) return fused;
   const double tiled_ns = choose_cpu_tiles({}, shape, tile, false).ns;
-  return tiled_ns < fused.ns ? Estimate{Strategy::tiled, tiled_ns} : fused;
+  return tiled_ns < fused.first ? std::pair(tiled_ns, Strategy::tiled) : fused;
 }
 
 /// The direct strategy's times on a CPU, for the product as it stands and for its transpose.
@@ -45,25 +44,31 @@ bool is_empty(const PairsShape& shape) { return shape.rows == 0 || shape.columns
 
 Strategy tile_strategy(const Request& request, const PairsShape& shape) {
   if (request.plan.strategy != Strategy::automatic || is_empty(shape)) return Strategy::tiled;
-  return best_tiles(request, shape).strategy;
+  if (request.device.is_gpu) return fuses_on_gpu(request, shape) ? Strategy::fused : Strategy::tiled;
+  return is_tiny(shape, 1e6) ? Strategy::fused : best_cpu_tiles(shape).second;
 }
 
 Strategy product_strategy(const Request& request, const PairsShape& shape, bool out_column_major) {
+  if (request.plan.strategy != Strategy::automatic || is_empty(shape)) return Strategy::tiled;
+  const bool gpu = request.device.is_gpu;
+  const bool plain = shape.instructions == 1;
   const Index thin = std::min(shape.rows, shape.columns);
   const Index wide = std::max(shape.rows, shape.columns);
-  if (request.plan.strategy != Strategy::automatic || is_empty(shape)) return Strategy::tiled;
   if (thin == 1 || (thin == 2 && shape.depth > 128 && operand_bytes(shape) > 1e6)) return Strategy::rows;
-  const bool narrow = request.device.is_gpu ? thin <= 64 || (wide <= 256 && shape.depth >= 16 * wide) : wide <= 64;
-  if (shape.instructions == 1 && shape.depth > 1024 && narrow) return Strategy::split;
-  const Estimate tiles = best_tiles(request, out_column_major ? transposed(shape) : shape);
-  if (request.device.is_gpu) {
+  const bool narrow = gpu ? (thin <= 64 && wide <= 128) || (wide <= 256 && shape.depth >= 16 * wide) : wide <= 64;
+  if (plain && narrow && shape.depth > 1024) return Strategy::split;
+  const PairsShape along_out = out_column_major ? transposed(shape) : shape;
+  if (gpu) {
     const bool streams = shape.depth <= 128 && thin <= 64 && wide >= 16384;
-    return streams || (shape.depth <= 8 && thin * wide <= 1 << 22) ? Strategy::direct : tiles.strategy;
+    const bool shallow = shape.depth <= 8 && thin * wide <= 1 << 24;
+    return streams || shallow ? Strategy::direct : tile_strategy(request, along_out);
   }
+  if (plain && is_tiny(shape, 1e5)) return Strategy::direct;
+  const auto [tiles_ns, tiles] = best_cpu_tiles(along_out);
   // The direct strategy sums in one run, whose error grows with its length.
-  if (shape.depth > (shape.element_bytes == sizeof(float) ? 2048 : most_staged_depth)) return tiles.strategy;
+  if (shape.depth > (shape.element_bytes == sizeof(float) ? 2048 : most_staged_depth)) return tiles;
   const auto [straight, turned] = direct_cpu_ns(shape, out_column_major);
-  return std::min(straight, turned) < tiles.ns ? Strategy::direct : tiles.strategy;
+  return std::min(straight, turned) < tiles_ns ? Strategy::direct : tiles;
 }
 
 bool direct_transposes(const Device& device, const PairsShape& shape, bool out_column_major) {

@@ -38,9 +38,14 @@ Index cpu_share_length(const Request& request, const SegmentsShape& shape, Index
 }
 
 /// Balancing takes three launches, which are wasted where no lengths could leave much of the machine idle.
-Strategy preferred_strategy(const Device& device, const SegmentsShape& shape) {
+Strategy preferred_strategy(const Request& request, const SegmentsShape& shape) {
   const Index results = shape.segments * shape.columns;
-  if (!device.is_gpu) return Strategy::balanced;
+  if (!request.device.is_gpu) {
+    // Where blocks take whole columns there is nothing to balance, and only short segments gain by its masked loop.
+    const bool even =
+        !shape.whole_rows && cpu_share_length(request, shape, std::max<Index>(shape.columns, 1)) > shape.values;
+    return even && shape.values >= 32 * shape.segments ? Strategy::team_per_segment : Strategy::balanced;
+  }
   if (shape.values <= 320 && results >= 2048) return Strategy::thread_per_segment;
   // Even if one segment holds all the values, its team takes a few dozen batches of loads.
   const bool small = shape.values <= 512 * Index{team_for(shape)} && results <= 8192 &&
@@ -97,7 +102,7 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
 
 SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, Plan& plan) {
   const bool gpu = request.device.is_gpu;
-  plan = request.start(request.plan.items == 0 ? preferred_strategy(request.device, shape) : Strategy::balanced,
+  plan = request.start(request.plan.items == 0 ? preferred_strategy(request, shape) : Strategy::balanced,
                        {Strategy::balanced, Strategy::thread_per_segment, Strategy::team_per_segment},
                        max_segment_threads);
   const auto settle_blocks = [&](Index units) {

@@ -32,12 +32,12 @@ GRIDSTRIDE_FUNCTION unsigned lanes_where(bool condition) {
 #endif
 }
 
-/// A bit for each lane that has this key.
-GRIDSTRIDE_FUNCTION unsigned lanes_with([[maybe_unused]] int key) {
+/// Sets this lane's bit in a word of scratch, in which other lanes may set theirs at the same time.
+GRIDSTRIDE_FUNCTION void sign_in(unsigned& lanes, int lane) {
 #if defined(__CUDA_ARCH__)
-  return __match_any_sync(~0U, key);
+  atomicOr(&lanes, 1U << lane);
 #else
-  return 1;
+  lanes |= 1U << lane;
 #endif
 }
 

@@ -6,6 +6,7 @@
 namespace gridstride::detail {
 
 inline constexpr int max_bins_threads = 256;
+inline constexpr int tally_bytes = 8;  // What a set of bins holds for each group beside its states.
 
 struct BinsShape {
   Index rows;
@@ -24,8 +25,9 @@ struct BinTiling {
   Index chunks;
   int band;
   Index bands;
-  int counts_offset;  // In the bytes of one set of bins, after the states.
+  int tallies_offset;  // In the bytes of one set of bins, after the states.
   int set_bytes;
+
   Plan merge;  // The launch that merges the chunks.
 };
 

@@ -32,6 +32,7 @@ struct PairsShape {
   int instructions = 1;  // In a step, roughly. Only sums of products have 1.
   bool a_column_major = false;
   bool b_column_major = false;
+  bool inspects = false;  // Packing watches the values, or puts them through frames.
   Index most_groups = 512;
   bool reduces = false;   // The sink folds rows, so the order of their tiles matters.
   bool searches = false;  // For neighbours, whose tiles are never split among blocks.

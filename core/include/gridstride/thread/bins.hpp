@@ -32,20 +32,25 @@ struct BinsJob {
 template <class Job>
 inline constexpr int bins_min_blocks = sizeof(typename Job::State) > sizeof(double) ? 2 : 4;
 
+struct alignas(tally_bytes) Tally {
+  int count;
+  unsigned arriving;  // The lanes that bring a row at this moment.
+};
+
 template <class State>
 struct Bins {
   State* states;  // Groups x band.
-  int* counts;
+  Tally* tallies;
 
   GRIDSTRIDE_FUNCTION Bins(const BinTiling& tiling, char* scratch, int set)
       : states(reinterpret_cast<State*>(scratch + set * tiling.set_bytes)),
-        counts(reinterpret_cast<int*>(scratch + set * tiling.set_bytes + tiling.counts_offset)) {}
+        tallies(reinterpret_cast<Tally*>(scratch + set * tiling.set_bytes + tiling.tallies_offset)) {}
 };
 
 /// Merges the states of the lanes in `peers` into the first of them, pair by pair. The whole warp calls it.
 template <class Fold, class State>
 GRIDSTRIDE_FUNCTION State merge_peers(const Fold& fold, State state, unsigned peers, int lane) {
-  int place = count_ones(peers & ((1U << lane) - 1));
+  auto place = static_cast<unsigned>(count_ones(peers & ((1U << lane) - 1)));
   GRIDSTRIDE_ROLLED
   for (unsigned later = peers & (~1U << lane); lanes_where(later != 0) != 0; place /= 2) {
     const State next = shuffle(state, later == 0 ? lane : trailing_zeros(later));
@@ -60,37 +65,48 @@ GRIDSTRIDE_FUNCTION State merge_peers(const Fold& fold, State state, unsigned pe
 template <Team T, class Job, class State>
 GRIDSTRIDE_FUNCTION void fill_bins_by_warps(const T& team, const Job& job, Index top, int height, Index left,
                                             const Bins<State>& bins) {
-  constexpr int batch = sizeof(State) > sizeof(double) ? 2 : 8;
+  constexpr int batch = sizeof(State) > sizeof(double) ? 2 : sizeof(typename Job::Element) > sizeof(float) ? 4 : 8;
   const auto& problem = job.problem;
   const Seat seat = seat_in(team, job.tiling.band);
   const int lane = team.rank() % T::warp;
-  const unsigned same_column = lanes_with(seat.lane);
+
   const bool has_column = left + seat.lane < problem.values.columns;
+
+  // A warp's first place decides, so that all its lanes go on together.
+  const int lead = lane >> trailing_zeros(seat.lanes);
   GRIDSTRIDE_ROLLED
-  for (int first = 0; first < height; first += batch * seat.groups) {
-    const auto place_of = [&](int i) { return first + i * seat.groups + seat.group; };
-    Index labels[batch];
-    typename Job::Element values[batch] = {};
-    problem.labels.visit([&](const auto& line) {
+  for (int first = seat.group; first - lead < height; first += batch * seat.groups) {
+    const auto load_batch = [&](const auto& line, auto& loaded, bool wanted) {
+      const auto* element = &line[top + first];
+      const Index gap = seat.groups * line.stride;
       GRIDSTRIDE_UNROLL
-      for (int i = 0; i < batch; ++i) labels[i] = place_of(i) < height ? Index{line[top + place_of(i)]} : -1;
-    });
+      for (int i = 0; i < batch; ++i, element += gap) {
+        if (wanted && first + i * seat.groups < height) loaded[i] = *element;
+      }
+    };
+    Index labels[batch] = {};
+    typename Job::Element values[batch] = {};
+    problem.labels.visit([&](const auto& line) { load_batch(line, labels, true); });
+    load_batch(problem.values.column(left + seat.lane), values, has_column);
     GRIDSTRIDE_UNROLL
     for (int i = 0; i < batch; ++i) {
-      if (has_column && place_of(i) < height) values[i] = problem.values(top + place_of(i), left + seat.lane);
-    }
-    GRIDSTRIDE_UNROLL
-    for (int i = 0; i < batch; ++i) {
-      const int group = labels[i] >= 0 && labels[i] < problem.out.rows ? static_cast<int>(labels[i]) : -1;
-      const unsigned matching = lanes_with(group);
-      const unsigned peers = group < 0 ? 0 : matching & same_column;
+      const int place = first + i * seat.groups;
+      if (place - lead >= height) break;
+      const bool counts = place < height && static_cast<std::uint64_t>(labels[i]) < std::uint64_t(problem.out.rows);
+      const int group = counts ? static_cast<int>(labels[i]) : 0;
+      // Meeting in scratch is several times faster than match.any, which takes two cycles for each different key.
+      if (counts && seat.lane == 0) sign_in(bins.tallies[group].arriving, lane);
+      warp_barrier();  // All have signed in.
+      const Tally tally = bins.tallies[group];
+      warp_barrier();  // All have seen who did.
+      const unsigned peers = counts ? tally.arriving << seat.lane : 0;
       State state = problem.fold.identity();
-      if (has_column && group >= 0) state = problem.fold.step(state, top + place_of(i), values[i]);
+      if (has_column && counts) state = problem.fold.step(state, top + place, values[i]);
       state = merge_peers(problem.fold, state, peers, lane);
-      if (peers != 0 && trailing_zeros(peers) == lane) {
+      if (counts && (peers & ((1U << lane) - 1)) == 0) {
         State& bin = bins.states[group * seat.lanes + seat.lane];
         bin = problem.fold.merge(bin, state);
-        if (seat.lane == 0) bins.counts[group] += count_ones(peers);
+        if (seat.lane == 0) bins.tallies[group] = {tally.count + count_ones(peers), 0};
       }
       warp_barrier();  // Another lane may write to the same bin next.
     }
@@ -110,7 +126,7 @@ GRIDSTRIDE_FUNCTION void fill_bins_in_order(const T& team, const Job& job, Index
       for (Index row = top + Index{height} * team.rank() / team.size(); row < end; ++row) {
         const Index group = labels[row];
         if (group < 0 || group >= problem.out.rows) continue;
-        ++bins.counts[group];
+        ++bins.tallies[group].count;
         add(row, bins.states + group * band);
       }
     });
@@ -147,11 +163,11 @@ GRIDSTRIDE_FUNCTION void drain_bins(const T& team, const Job& job, Index chunk, 
       const int column = down ? line : at;
       const Bins<State> first(job.tiling, scratch, 0);
       State state = first.states[group * job.tiling.band + column];
-      int count = first.counts[group];
+      int count = first.tallies[group].count;
       for (int set = 1; set < team.size() / T::warp; ++set) {
         const Bins<State> bins(job.tiling, scratch, set);
         state = job.problem.fold.merge(state, bins.states[group * job.tiling.band + column]);
-        count += bins.counts[group];
+        count += bins.tallies[group].count;
       }
       if (job.tiling.chunks == 1) {
         job.finish(group, left + column, state, count);
@@ -173,7 +189,7 @@ GRIDSTRIDE_FUNCTION void fold_into_bins(const T& team, const Job& job, char* scr
     const auto [chunk, band] = divide(unit, tiling.bands);
     for (int at = team.rank() % T::warp; at < groups * tiling.band; at += T::warp)
       bins.states[at] = job.problem.fold.identity();
-    for (int at = team.rank() % T::warp; at < groups; at += T::warp) bins.counts[at] = 0;
+    for (int at = team.rank() % T::warp; at < groups; at += T::warp) bins.tallies[at] = {};
     team.barrier();  // The bins are empty.
     const Index top = chunk * tiling.chunk;
     const int height = clipped(top, static_cast<int>(tiling.chunk), job.problem.values.rows);

@@ -45,25 +45,38 @@ struct FusedTile {
 
   /// Calls visit(slot, element, row) for this thread's part of a block of an operand that has `side` rows at most.
   template <Team Block, class Visit>
-  GRIDSTRIDE_FUNCTION void for_each_slot(const Block& team, Matrix<const T> from, int side, T* stage,
+  GRIDSTRIDE_FUNCTION void for_each_slot(const Block& team, const Matrix<const T>& from, int side, T* stage,
                                          const Visit& visit) const {
+    // A thread keeps to one row of a column-major operand, and to one k of any other. A warp then reads four rows by
+    // eight k: whole sectors, which land in different banks.
     const bool down = from.column_major();
-    if (down) from = from.transposed();
-    const int line_pitch = down ? stage_pitch() : 1;
-    // Eight lanes read whole sectors of a row.
-    const Seat seat = seat_in(team, down ? side : gridstride::max(fused_threads >> trailing_zeros(side), 8));
-    const auto lines = static_cast<int>(from.rows);
+    const int kept = trailing_zeros(down ? side : depth);
+    const int gap = fused_threads >> kept;
+    const int low = down ? 0 : trailing_zeros(gridstride::min(gap, 4));
+    const int rank = opaque(team.rank());
+    const int fixed = rank >> low & ((1 << kept) - 1);
+    const int first = (rank >> (kept + low) << low) + (rank & ((1 << low) - 1));
+    if (fixed >= (down ? from.rows : from.columns)) return;
+    const auto count = static_cast<int>(down ? from.columns : from.rows);
+    const Line<const T> elements = down ? from.row(fixed, first) : from.column(fixed, first);
+    const T* element = elements.data;
+    T* slot = stage + (down ? first * stage_pitch() + fixed : fixed * stage_pitch() + first);
+    const Index element_gap = gap * elements.stride;
+    const int slot_gap = down ? gap * stage_pitch() : gap;
+    int at = first;
+    const auto visit_next = [&] {
+      visit(slot, element, down ? fixed : at);
+      slot += slot_gap;
+      element += element_gap;
+      at += gap;
+    };
     GRIDSTRIDE_ROLLED
-    for (int at = seat.lane; at < static_cast<int>(from.columns); at += seat.lanes) {
-      T* slot = stage + seat.group * line_pitch + at * (down ? 1 : stage_pitch());
-      const T* element = &from(seat.group, at);
-      GRIDSTRIDE_ROLLED
-      for (int line = seat.group; line < lines; line += seat.groups) {
-        visit(slot, element, down ? at : line);
-        slot += seat.groups * line_pitch;
-        element += seat.groups * from.row_stride;
-      }
+    while (at + 3 * gap < count) {
+      GRIDSTRIDE_UNROLL
+      for (int i = 0; i < 4; ++i) visit_next();
     }
+    GRIDSTRIDE_ROLLED
+    while (at < count) visit_next();
   }
 
   /// Leaves the tile at the start of scratch. The whole block calls it.
@@ -73,7 +86,7 @@ struct FusedTile {
     const auto stage_of = [&](Index step) { return scratch + (step & 1) * (depth * stage_pitch()); };
     const auto count_of = [&](Index step) { return clipped(step * depth, depth, problem.a.columns); };
     const auto for_both = [&](Index step, const auto& visit) {
-      GRIDSTRIDE_ROLLED
+      GRIDSTRIDE_UNROLL
       for (int side = 0; side < 2; ++side) {
         const bool left = side == 0;
         const Index top = left ? unit.top : unit.left;
@@ -95,10 +108,10 @@ struct FusedTile {
       const bool arrived = step >= unit.first_step;
       wait_for_copies();
       if constexpr (HasUsual<decltype(problem.op), T> && Suspects<decltype(problem.op), T>) {
-        bool usual = true;
-        const auto inspect = [&](T* slot, auto...) { usual &= job.packed.watch.usual.contains(*slot); };
-        if (arrived) for_both(step, inspect);
-        job.packed.watch.report(usual ? 0 : 1);
+        const UsualValues<T> usual = job.packed.watch.usual;
+        unsigned unusual = 0;
+        if (arrived) for_both(step, [&](T* slot, auto...) { unusual |= unsigned{!usual.contains(*slot)}; });
+        if (unusual != 0) job.packed.watch.report(unusual);
       } else if constexpr (std::same_as<decltype(problem.op), HalfChord>) {
         const auto frame = [](T* slot, const T*, const RowFrame* frames, Index row) {
           *slot = static_cast<T>(frames[row](*slot));
@@ -149,7 +162,7 @@ struct FusedTile {
       micro.step(op, line + place.row, rows / Shape::a_panels, line + rows + place.column, columns / Shape::b_panels,
                  position + k);
     };
-    constexpr int batch = Costly<Op> ? 0 : Shape::width;
+    constexpr int batch = Costly<Op> || !Real<T> ? 0 : Shape::width;
     int k = place.group;
     GRIDSTRIDE_ROLLED
     for (; batch > 0 && k + (batch - 1) * place.groups < count; k += batch * place.groups) {

@@ -85,13 +85,17 @@ GRIDSTRIDE_FUNCTION void write_sums(const T& team, const GramResult<Out>& result
     for (int strip = seat.lane; strip < strips; strip += seat.lanes) {
       const int first = (by_columns ? 0 : gridstride::max(strip - lead, 0)) + seat.group;
       const int end = by_columns ? gridstride::min(strip + lead + 1, length) : length;
-      const Line<Out> to = out.row(strip);
-      const Line<const double> own = from.row(strip);
       const int step = T::Walk::gpu ? seat.groups : 1;
+      const Line<Out> to{out.row(strip, first).data, step * out.column_stride};
+      const Line<const double> own{from.row(strip, first).data, step * from.column_stride};
+      const int count = (end - first + step - 1) >> trailing_zeros(step);
       if (beta == 0) {
-        for (int at = first; at < end; at += step) to[at] = static_cast<Out>(alpha * own[at]);
+        Out* entry = to.data;
+        const double* sum = own.data;
+        for (int at = 0; at < count; ++at, entry += to.stride, sum += own.stride)
+          *entry = static_cast<Out>(alpha * *sum);
       } else {
-        for (int at = first; at < end; at += step) write_entry(to[at], alpha * own[at], beta);
+        for (int at = 0; at < count; ++at) write_entry(to[at], alpha * own[at], beta);
       }
     }
   }

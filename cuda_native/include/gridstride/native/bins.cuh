@@ -1,5 +1,4 @@
-// Native reductions by label: each warp folds its rows into bins in shared memory, and match.any finds the lanes that
-// meet in one.
+// Native reductions by label: each warp folds its rows into bins in shared memory.
 #pragma once
 
 #include <gridstride/native/block.cuh>

@@ -108,7 +108,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
 }
 
 template <class Job>
-__global__ void __launch_bounds__(gram_finish_threads) add_splits(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(gram_finish_threads, 2) add_splits(const __grid_constant__ Job job) {
   finish_gram(Block{}, job, shared_memory<double>());
 }
 

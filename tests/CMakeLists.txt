@@ -26,6 +26,7 @@ add_library(gridstride_test_cases OBJECT
   gram_test.cpp
   graph_test.cpp
   group_reduce_test.cpp
+  growth_test.cpp
   hard_distances_test.cpp
   hard_rows_test.cpp
   knn_filter_test.cpp

@@ -41,6 +41,19 @@ TEST_P(Knn, FewAndManyNeighbours) {
   check(random_search(5, 1021, 2, Metric::chebyshev), {2, 31, 32});
 }
 
+TEST_P(Knn, EveryRowNearerThanTheLast) {
+  // In pairs of equal rows, so that ties meet every bound.
+  const Array base = tabulated(type, {1100, 1}, [](Index row) { return 2000 - row / 2; });
+  const Placed queries = input(constant({3, 1}, 0));
+  for (const Index k : {1, 7, 24, 25, 96, 97}) {
+    const Array nearest = tabulated(Type::i64, {3, k}, [&](Index at) { return (1099 - at % k) ^ 1; });
+    for (const Plan& plan : strategies(Metric::cityblock)) {
+      EXPECT_TRUE(matches(find(queries, input(base), k, Metric::cityblock, plan).indices, exactly(nearest.values)))
+          << "k " << k << ", " << to_string(plan);
+    }
+  }
+}
+
 TEST_P(Knn, AwkwardSizes) {
   for (const Shape& sizes : {Shape{1, 1, 1}, {1, 130, 3}, {131, 5, 2}, {129, 257, 17}, {5, 140, 300}})
     check(random_search(sizes[0], sizes[1], sizes[2], Metric::sqeuclidean), {1, 4});

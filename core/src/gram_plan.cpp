@@ -20,9 +20,14 @@ double cpu_tile_ns(const GramShape& shape, const GramKernelShape& kernel, const 
   // The tiles of a short split find its rows in the cache.
   const bool cached =
       double(length) * double(shape.rows + (shape.symmetric ? 0 : shape.columns)) * shape.element_bytes <= 1e6;
-  const double staging = (triangle ? columns : rows + columns) * (0.15 + (cached ? 0 : 0.05 * shape.element_bytes));
-  return 200 + 1.2 * entries +
-         double(ceil_div(length, tiling.fold)) * (0.0045 * entries * shape.element_bytes + staging);
+  const double staging = (triangle ? columns : rows + columns) * (0.08 + (cached ? 0 : 0.012 * shape.element_bytes));
+  return 100 + 2 * entries + double(ceil_div(length, tiling.fold)) * (0.0065 * entries * shape.element_bytes + staging);
+}
+
+/// Tiles on the diagonal and at the edges are cheaper than a whole one.
+double busy_share(const GramShape& shape, const GramKernelShape& kernel, const GramTiling& tiling) {
+  const double entries = double(shape.rows) * double(shape.columns) / (shape.symmetric ? 1.7 : 1);
+  return tiling.tiles == 1 ? 1 : std::min(entries / double(tiling.tiles * kernel.panel * kernel.panel), 1.0);
 }
 
 /// For one core to merge the splits.
@@ -31,12 +36,12 @@ double cpu_finish_ns(const GramShape& shape, const GramTiling& tiling, Index spl
   const double entries = double(shape.rows) * double(shape.columns);
   const double lines =
       double(round_up(shape.rows * tiling.fold, 8) * ceil_div(shape.columns, 8)) / (shape.symmetric ? 1.5 : 1);
-  return entries * 1.5 +
-         double(splits) * (lines * (splits > 1 ? 7 : 1) + (tiling.fold > 1 ? entries * tiling.fold / 2 : 0));
+  return entries * 2.5 +
+         double(splits) * (lines * (splits > 1 ? 22 : 1) + (tiling.fold > 1 ? entries * tiling.fold / 2 : 0));
 }
 
 double cpu_solo_ns(const GramShape& shape, const GramKernelShape& kernel, const GramTiling& tiling) {
-  return double(tiling.tiles) * cpu_tile_ns(shape, kernel, tiling, shape.length);
+  return double(tiling.tiles) * busy_share(shape, kernel, tiling) * cpu_tile_ns(shape, kernel, tiling, shape.length);
 }
 
 Index choose_cpu_splits(const Request& request, const GramShape& shape, const GramKernelShape& kernel,
@@ -45,13 +50,10 @@ Index choose_cpu_splits(const Request& request, const GramShape& shape, const Gr
   const auto ns = [&](Index splits) {
     const double tile = cpu_tile_ns(shape, kernel, tiling, ceil_div(shape.length, splits));
     const auto units = double(tiling.tiles * splits);
-    // Tiles on the diagonal and at the edges are cheaper, which dealing turns to account.
-    const double busy = std::min(1.0, double(shape.rows) * double(shape.columns) / (shape.symmetric ? 1.7 : 1) /
-                                          double(tiling.tiles * kernel.panel * kernel.panel));
     const double waves =
-        units <= cpu_threads ? 1 : std::max(1.0, units * (tiling.tiles > 1 ? busy : 1) / cpu_threads) + 0.3;
+        units <= cpu_threads ? 1 : std::max(1.0, units * busy_share(shape, kernel, tiling) / cpu_threads) + 0.4;
     const double finish = cpu_finish_ns(shape, tiling, splits);
-    return (units > 1 ? cpu_launch_ns : 0) + tile * (waves + 0.25) +
+    return (units > 1 ? cpu_launch_ns : 0) + tile * (waves + 0.1) +
            std::min(finish, cpu_launch_ns + finish / std::min(cpu_threads, double(shape.rows * shape.columns) / 256));
   };
   std::pair best(ns(1), Index{1});
@@ -77,7 +79,7 @@ Index choose_gpu_splits(const Device& device, const GramShape& shape, const Gram
     return std::min(most, width > 32 && shape.length < 512 * resident ? Index{device.multiprocessors} : resident);
   }
   // A short tile that is not split finishes itself.
-  if (shape.length <= (3 * tiling.tiles > resident ? 256 : 64) || (shape.length <= 1400 && 2 * tiling.tiles > resident))
+  if (shape.length <= (4 * tiling.tiles > resident ? 300 : 64) || (shape.length <= 1400 && 2 * tiling.tiles > resident))
     return 1;
   // Tiles differ in cost, so there are several waves of them for the hardware to balance.
   const Index one_wave = std::max<Index>(resident / tiling.tiles, 1);
@@ -96,11 +98,28 @@ bool tensor_gram_pays(const GramShape& shape) {
   return std::min(shape.rows, shape.columns) > 256 && long_sums && fits;
 }
 
+bool small_gram_tiles_pay(const GramShape& shape) {
+  // A small problem is bound by the time of one tile, and a narrow one wastes much of a large tile.
+  const Index width = std::max(shape.rows, shape.columns);
+  const bool one_wave = shape.rows * shape.columns <= (shape.symmetric ? 1408 * 1408 : 1024 * 1024);
+  return one_wave &&
+         shape.length <=
+             (width > 128 && width <= 192 ? 32768 : std::max<Index>(200'000'000 / (shape.rows * shape.columns), 800));
+}
+
+bool portable_gram_pays(const Device& device, const GramShape& shape) {
+  if (shape.element_bytes == sizeof(float)) return !device.fast_doubles;
+  // The native kernel's warps take turns to hand in a triangle of 64, which a short split does not repay.
+  return shape.symmetric && shape.rows > 32 && shape.rows <= 64 && shape.length <= 4096;
+}
+
 bool product_beats_split(const Device& device, const GramShape& shape) {
   // It computes both triangles, and a GPU's doubles without the tensor cores.
   const double bytes = double(shape.length) * double(shape.rows) * double(shape.rows) * shape.element_bytes;
-  if (!device.is_gpu) return shape.length <= 8 || (shape.rows > 32 && (shape.length <= 32 || bytes <= 2e8));
-  return bytes <= 2e8 || shape.length <= (shape.element_bytes == sizeof(double) ? 16 : 64);
+  if (!device.is_gpu)
+    return shape.length <= (shape.rows <= 8 ? 8 : shape.rows <= 32 ? 48 : 128) || (shape.rows > 32 && bytes <= 4e8);
+  return (bytes <= 2.5e8 && (shape.rows > 16 || shape.length <= 256)) ||
+         shape.length <= (shape.element_bytes == sizeof(double) ? 16 : 64);
 }
 
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan) {

@@ -14,6 +14,7 @@ constexpr Index max_tile_length = Index{1} << 30;
 constexpr Index cpu_tile_elements = 16384;
 constexpr Index cpu_least_elements = 512;  // Fewer are not worth handing to another core.
 constexpr Index cpu_partials = 1024;
+constexpr double with_merge = 0.8;  // Work counts for less where sharing it out would end in a merge.
 
 Index resident_threads(const Device& device) { return Index{device.multiprocessors} * device.resident_threads; }
 
@@ -70,8 +71,8 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
   const Index blocks = std::min(ceil_div(elements, cpu_share(elements, 2 * cpu_least_elements, 16 * cpu_tile_elements)),
                                 cpu_partials / 4);
   const Index most_items = shape.rows_per_lane / shape.rows_per_pack;
-  const bool by_rows =
-      shape.columns < 256 || elements <= (shape.rows >= 200 ? 12 : 4) * cpu_tile_elements || shape.rows >= 256 * blocks;
+  const bool by_rows = shape.columns < 256 || elements <= (shape.rows >= 200 ? 12 : 4) * cpu_tile_elements ||
+                       shape.rows >= 256 * blocks || (shape.rows >= 2048 && elements <= 64 * cpu_tile_elements);
   const Index least_items = ceil_div(cpu_least_elements, std::max<Index>(shape.columns, 1) * shape.rows_per_pack);
   const Index items =
       by_rows ? cpu_share(packs, least_items, most_items) : ceil_div(packs, ceil_div(packs, most_items));
@@ -175,8 +176,9 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
   } else {
     request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
     const Index elements = shape.lines * shape.length;
-    const bool brief = request.stays_solo(double(elements) * std::max(shape.step_ns, shape.transposing ? 0.8 : 0) +
-                                          12 * double(shape.lines));
+    const double ns =
+        double(elements) * std::max(shape.step_ns, shape.transposing ? 0.8 : 0) + 12 * double(shape.lines);
+    const bool brief = request.stays_solo(shape.reduces ? with_merge * ns : ns);
     const Index least =
         std::min<Index>((shape.reduces ? 4 : 1) * cpu_least_elements, Index(cpu_launch_ns / shape.step_ns));
     const Index most = std::clamp<Index>(Index(20 * cpu_launch_ns / shape.step_ns), 1, cpu_tile_elements);
@@ -206,7 +208,7 @@ Plan plan_rows(const Request& request, const RowsShape& shape) {
   const bool across = (shape.column_major || gathers) && !small && (request.device.is_gpu || shape.rows_per_pack > 1);
   const Strategy preferred = shape.narrow ? Strategy::narrow : across ? Strategy::across : Strategy::along;
   Plan plan = request.start(preferred, {Strategy::along, Strategy::across, preferred}, max_rows_threads);
-  if (request.stays_solo(cpu_rows_ns(shape, plan.strategy))) {
+  if (request.stays_solo(cpu_rows_ns(shape, plan.strategy) * (shape.rows < 16 ? with_merge : 1))) {
     settle(plan.blocks, 1);
     settle(plan.splits, 1);
     settle(plan.items, std::max<Index>(shape.rows, 1));

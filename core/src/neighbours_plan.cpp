@@ -75,7 +75,7 @@ Index most_search_groups(const SearchShape& shape) {
 Plan plan_rank(const Request& request, Index queries, Index candidates, Index k, int warp) {
   const Device& device = request.device;
   Plan plan = request.start(Strategy::rows, {Strategy::rows}, 256);
-  const double cpu_ns = double(queries) * double(2 * candidates + 30 * k);
+  const double cpu_ns = double(queries) * double(2 * candidates + 15 * k);
   const auto settle_blocks = [&](Index units) {
     plan.blocks = blocks_for(device.is_gpu ? units : is_brief(cpu_ns) ? 1 : std::min(units, 8 * nominal_cpu_threads));
   };

@@ -1,4 +1,4 @@
-// Times in nanoseconds of one core of a Sapphire Rapids Xeon. Only their ratios matter.
+// Times in nanoseconds of one core of a Sapphire Rapids Xeon, fitted to the tuner's timings of random shapes.
 #include <algorithm>
 #include <cmath>
 
@@ -7,10 +7,21 @@
 namespace gridstride::detail {
 namespace {
 
-constexpr double instruction_ns = 0.0035;  // For each byte of a vector.
-constexpr double cached_bytes = 1.5e6;     // What stays in a core's own cache from call to call.
-constexpr double far_byte_ns = 0.09;
-constexpr double dealing_ns = 1500;
+constexpr double instruction_ns = 0.004;  // For each byte of a vector.
+constexpr double cached_bytes = 1.5e6;    // What stays in a core's own cache from call to call.
+constexpr double dealing_ns = 2000;
+
+/// Reading a byte of the operands: from the core's own cache, from another's, or from memory.
+double fetch_ns(const PairsShape& shape, bool alone) {
+  const double bytes = operand_bytes(shape);
+  return bytes > 16 * cached_bytes ? 0.11 : bytes > cached_bytes ? 0.07 : alone ? 0.015 : 0.04;
+}
+
+/// Starting a line of the result, which the prefetcher has not seen coming.
+double line_ns(const PairsShape& shape) {
+  const double bytes = double(shape.rows) * double(shape.columns) * shape.element_bytes;
+  return bytes > 16 * cached_bytes ? 25 : bytes > cached_bytes ? 10 : 2;
+}
 
 /// What a block spends on a piece of the result.
 struct Costs {
@@ -20,6 +31,7 @@ struct Costs {
   double entry;
   double row;
   double piece;
+  double shared_row = 0;  // More for each row of which other pieces have parts.
 
   [[nodiscard]] double of(double rows, double columns, double depth) const {
     return rows * (columns * (depth * term + entry) + depth * a_element + row) + columns * depth * b_element + piece;
@@ -59,11 +71,14 @@ TileChoice best_cut(const PairsShape& shape, const Sides& sides, const Costs& co
       const Index columns = side_of(shape.columns, across, sides.least_columns, sides.most_columns);
       const Index groups = ceil_div(shape.columns, columns);
       const Index pieces = row_tiles * groups * splits;
-      const double ns = parallel_ns(costs.of(double(rows), double(columns), depth), pieces, threads);
+      const double sharing = groups > 1 ? double(rows) * costs.shared_row : 0;
+      const double ns = parallel_ns(costs.of(double(rows), double(columns), depth) + sharing, pieces, threads);
       if (ns < best.ns) best = {rows, columns, groups, splits, 0, ns};
       if (rows == sides.least_rows) break;
     }
   }
+  // So little work is not worth dealing out, and threads that keep their pieces find them in their caches again.
+  if (best.ns < 12 * cpu_launch_ns) best.blocks = threads;
   return best;
 }
 
@@ -86,26 +101,31 @@ TileChoice solo_cut(const PairsShape& shape, const Sides& sides, const Costs& co
 }
 
 /// A panel is a plain copy of a column-major operand, and a transposed one of any other.
-double packing_ns(const PairsShape& shape, bool column_major) {
-  const double copy = column_major ? 0.06 : shape.depth * shape.element_bytes >= 64 ? 0.18 : 0.5;
-  return copy + (operand_bytes(shape) > cached_bytes ? far_byte_ns : 0.015) * shape.element_bytes;
+double packing_ns(const PairsShape& shape, bool column_major, bool alone) {
+  const double copy = column_major ? 0.04 : shape.depth * shape.element_bytes >= 64 ? 0.08 : 0.3;
+  return copy + fetch_ns(shape, alone) * shape.element_bytes;
 }
 
-Costs tile_costs(const PairsShape& shape, bool fused) {
-  const double packed = far_byte_ns / 2 * shape.element_bytes;  // The arithmetic hides half of the wait.
+Costs tile_costs(const PairsShape& shape, bool fused, bool alone) {
+  const auto element_ns = [&](bool column_major) {
+    return fused ? packing_ns(shape, column_major, alone) + (shape.instructions > 1 ? 0.06 : 0)
+                 : 0.035 * shape.element_bytes;
+  };
   Costs costs{instruction_ns * shape.instructions * shape.element_bytes,
-              fused ? packing_ns(shape, shape.a_column_major) : packed,
-              fused ? packing_ns(shape, shape.b_column_major) : packed,
-              0.04 * shape.element_bytes,
-              double(shape.rows) * double(shape.columns) * shape.element_bytes > 16 * cached_bytes ? 60.0 : 8.0,
-              200};
+              element_ns(shape.a_column_major),
+              element_ns(shape.b_column_major),
+              (alone ? 0.05 : 0.08) * shape.element_bytes,
+              line_ns(shape),
+              60};
   if (shape.searches) {
-    // Each group fills a heap of its own, which is ranked afterwards.
-    const auto k = double(shape.neighbours);
-    costs.row = 20 + 25 * k * (2 + std::log1p(double(shape.columns) / (4 * k + 1)));
+    // Each group fills a heap of its own, beside its neighbours', and all are ranked afterwards.
+    costs.entry = 0.05 * shape.element_bytes;
+    costs.row = 40 + 40 * double(shape.neighbours);
+    costs.shared_row = 200 + 40 * double(shape.neighbours);
   } else if (shape.reduces) {
-    costs.entry = 0.2 * shape.element_bytes;
-    costs.row = 50;
+    costs.entry = 0.13 * shape.element_bytes;
+    costs.row = 40;
+    costs.shared_row = 100;
   }
   return costs;
 }
@@ -122,15 +142,13 @@ TileChoice best_shared_tiles(const PairsShape& shape, const TileShape& tile, boo
   const Index widest = sides.most_columns;
   // A piece is then a group's columns, which are cut into tiles afterwards.
   if (shape.reduces && splits == 1) sides.most_columns = shape.columns;
-  TileChoice choice = best_cut(shape, sides, tile_costs(shape, fused), threads, splits);
+  TileChoice choice = best_cut(shape, sides, tile_costs(shape, fused, false), threads, splits);
   choice.columns = side_of(choice.columns, 1, sides.least_columns, widest);
   const double entries = double(shape.rows) * double(shape.columns);
-  if (splits > 1) choice.ns += cpu_launch_ns + entries * (3 + 1.2 * double(splits)) / double(threads);
-  if (!fused) {
-    const double elements = double(shape.rows + shape.columns) * double(shape.depth);
-    choice.ns +=
-        cpu_launch_ns + elements * (packing_ns(shape, false) + far_byte_ns * shape.element_bytes) / double(threads);
-  }
+  if (splits > 1) choice.ns += cpu_launch_ns + entries * (3 + 1.8 * double(splits)) / double(threads);
+  // Panels travel from the core that packs them to those that read them, and so do heaps.
+  if (!fused) choice.ns += cpu_launch_ns + 0.3 * operand_bytes(shape) / double(threads);
+  if (shape.searches) choice.ns += cpu_launch_ns;
   return choice;
 }
 
@@ -139,7 +157,7 @@ Index choose_splits(const PairsShape& shape, const TileShape& tile) {
   if (shape.reduces && shape.columns > tile.columns) return 1;
   TileChoice best;
   for (Index splits = 1; splits <= std::min(nominal_cpu_threads, ceil_div(shape.depth, tile.depth)); splits *= 2) {
-    const TileChoice choice = best_shared_tiles(shape, tile, true, nominal_cpu_threads / 2, splits);
+    const TileChoice choice = best_shared_tiles(shape, tile, true, CpuPool{}.threads, splits);
     if (choice.ns < best.ns) best = choice;
   }
   return best.splits;
@@ -153,43 +171,41 @@ TileShape typical_cpu_tile(const PairsShape& shape) {
 
 TileChoice choose_cpu_tiles(const CpuPool& pool, const PairsShape& shape, const TileShape& tile, bool fused) {
   const Index depth = std::min<Index>(shape.depth, tile.depth);
-  TileChoice choice = solo_cut(shape, tile_sides(shape, tile), tile_costs(shape, true), [&](Index rows, Index columns) {
-    return rows * (columns + tile.micro_columns) + (rows + tile.micro_columns) * depth;
-  });
+  TileChoice choice =
+      solo_cut(shape, tile_sides(shape, tile), tile_costs(shape, true, true), [&](Index rows, Index columns) {
+        return rows * (columns + tile.micro_columns) + (rows + tile.micro_columns) * depth;
+      });
   if (!pool.optional) choice = {};
   if (!is_brief(choice.ns)) {
     const Index splits = choose_splits(shape, tile);
     // The tiles and groups of a fold fix its order; a search's order is total.
-    const Index threads = shape.reduces && !shape.searches ? nominal_cpu_threads : pool.threads;
+    const Index threads = shape.reduces && !shape.searches ? CpuPool{}.threads : pool.threads;
     const TileChoice shared = best_shared_tiles(shape, tile, fused, threads, splits);
     if (splits > 1 || shared.ns < choice.ns) choice = shared;
-    // So little work is not worth dealing out.
-    if (choice.blocks == 0 && choice.ns < 5 * cpu_launch_ns) choice.blocks = pool.threads;
-  }
-  // A base sorted from far to near is harmless only where there are many tiles to shuffle.
-  if (shape.searches && shape.depth <= tile.depth) {
-    const Index narrow = round_up(std::max<Index>(shape.columns / 256, 1), std::max(tile.micro_columns, 32));
-    choice.columns = std::min(choice.columns, narrow);
+    if (choice.blocks > 1) choice.blocks = pool.threads;
   }
   return choice;
 }
 
 TileChoice choose_direct_cpu_tiles(const CpuPool& pool, const PairsShape& shape, int vector_width, bool strided_out) {
   // Without packing's watch, a semiring takes the steps that keep NaN.
-  const int instructions = shape.instructions == 2 ? 4 : shape.instructions;
-  const bool far = operand_bytes(shape) > cached_bytes;
-  const Costs costs{1.25 * instruction_ns * instructions * shape.element_bytes,
-                    (far ? far_byte_ns * (shape.a_column_major ? 2 : 1) : 0.015) * shape.element_bytes,
-                    packing_ns(shape, shape.b_column_major),
-                    strided_out ? 0.9 : 0.03 * shape.element_bytes,
-                    double(shape.rows) * double(shape.columns) * shape.element_bytes > 16 * cached_bytes ? 30.0 : 2.0,
-                    60};
+  const int instructions = shape.instructions == 2 ? 3 : shape.instructions;
+  const bool whole_vectors = shape.columns % vector_width == 0;
+  const auto costs = [&](bool alone) {
+    return Costs{1.25 * instruction_ns * instructions * shape.element_bytes,
+                 fetch_ns(shape, alone) * shape.element_bytes + (shape.a_column_major ? 0.05 : 0),
+                 packing_ns(shape, shape.b_column_major, alone),
+                 strided_out ? 0.9 : ((whole_vectors ? 0.03 : 0.06) + 0.001 * line_ns(shape)) * shape.element_bytes,
+                 line_ns(shape),
+                 50};
+  };
   // The staged part of b stays in the first-level cache.
   const Index vectors = std::clamp<Index>(512 / std::max<Index>(shape.depth, 1), 1, 256);
   const Sides sides{direct_rows, vector_width, 2048, vectors * vector_width};
-  const TileChoice solo = solo_cut(shape, sides, costs, [&](Index, Index columns) { return columns * shape.depth; });
+  const TileChoice solo =
+      solo_cut(shape, sides, costs(true), [&](Index, Index columns) { return columns * shape.depth; });
   if (pool.optional && is_brief(solo.ns)) return solo;
-  const TileChoice shared = best_cut(shape, sides, costs, pool.threads, 1);
+  const TileChoice shared = best_cut(shape, sides, costs(false), pool.threads, 1);
   return pool.optional && solo.ns < shared.ns ? solo : shared;
 }
 

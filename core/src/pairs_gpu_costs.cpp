@@ -10,7 +10,7 @@ namespace {
 
 constexpr double cycle_ns = 0.57;
 constexpr double first_launch_cycles = 4700;
-constexpr double next_launch_cycles = 7700;
+constexpr double next_launch_cycles = 7300;
 
 /// Doubles issue at half the rate.
 double step_cycles(const PairsShape& shape) { return shape.instructions * shape.element_bytes / 4.0; }
@@ -22,7 +22,7 @@ double sink_cycles(const PairsShape& shape, Index splits) {
 /// The launches after the main one.
 double finish_cycles(const PairsShape& shape, Index column_tiles, Index splits) {
   const double bytes = double(shape.rows) * double(shape.columns) * shape.element_bytes;
-  const double merge = double(splits) * (25 + 0.002 * bytes) + 3 * double(shape.rows) * double(column_tiles);
+  const double merge = double(splits) * (32 + 0.004 * bytes) + 3 * double(shape.rows) * double(column_tiles);
   const double groups = 12.0 * shape.element_bytes * double(std::min(column_tiles, shape.most_groups));
   return (splits > 1 ? next_launch_cycles + merge : 0) +
          (shape.reduces && column_tiles > 1 ? next_launch_cycles + groups : 0);
@@ -36,14 +36,16 @@ double fused_cycles(const Device& device, const PairsShape& shape, Index rows, I
   const auto units = double(parts_of(shape.rows, rows) * column_tiles * splits);
   const Index depth = splits == 1 ? shape.depth : ceil_div(shape.depth, splits);
   const auto entries = double(rows * columns);
-  const double steps = double(parts_of(depth * rows * columns, fused_entries)) * (9 * step_cycles(shape) + 6);
-  const double copies = double((rows + columns) * depth) / fused_threads * (shape.inspects ? 25 : 11);
+  const double steps = double(parts_of(depth * rows * columns, fused_entries)) * (14 * step_cycles(shape) + 2);
+  const double copies = double((rows + columns) * depth) / fused_threads * (shape.inspects ? 26 : 4);
   const auto stages = double(parts_of(depth, fused_stage_depth(shape, rows, columns)));
-  const double issued = 1000 + steps + copies + 300 * stages + entries / fused_threads * sink_cycles(shape, splits) +
-                        5 * fused_entries / entries;
+  // A storing sink goes through the rows, a warp at a time.
+  const double sink = entries / fused_threads * sink_cycles(shape, splits) +
+                      double(std::min(rows, shape.rows)) * ((shape.reduces ? 0 : 20) + (shape.inspects ? 8 : 0));
+  const double issued = 1150 + steps + copies + 430 * stages + sink + 5 * fused_entries / entries;
   // A block alone is bound by its latencies, and many by the rate of issue.
   const double sharing = std::ceil(units / device.multiprocessors);
-  const double latency = 2.8 * std::ceil(sharing / fused_blocks(shape));
+  const double latency = 2.2 * std::ceil(sharing / fused_blocks(shape));
   return issued * (std::max(latency, sharing) + 0.2 * std::min(latency, sharing)) +
          finish_cycles(shape, column_tiles, splits);
 }
@@ -72,11 +74,13 @@ TileChoice choose_fused_gpu_tiles(const Device& device, const PairsShape& shape)
     if (ns < best.ns) best = {rows, columns, 1, splits, 0, ns};
   };
   for (Index columns = most_columns; columns >= 2 * fused_micro; columns /= 2) {
-    // Nearly square tiles copy least. One that spans the result's width spares a fold its last launch.
+    // Nearly square tiles copy least. One that spans the result's width spares a fold its last launch, and a
+    // low one shortens a brief call.
     const bool spans = shape.reduces && columns >= shape.columns;
+    const bool brief = shape.depth <= 32 && columns <= 32;
     const Index tallest = std::min(
         most_rows, columns == most_columns ? fused_entries / columns : std::min(columns, fused_entries / columns));
-    const Index lowest = spans ? fused_micro : std::max<Index>(std::min(tallest, columns / 2), fused_micro);
+    const Index lowest = spans || brief ? fused_micro : std::max<Index>(std::min(tallest, columns / 2), fused_micro);
     for (Index rows = tallest; rows >= lowest; rows /= 2) {
       consider(rows, columns, 1);
       const Index column_tiles = parts_of(shape.columns, columns);
@@ -100,8 +104,8 @@ double tiled_gpu_ns(const Device& device, const PairsShape& shape) {
   const Index stages = parts_of(shape.depth, 64 / shape.element_bytes);
   const Index splits =
       shape.searches || shape.depth < 32 ? 1 : std::clamp<Index>(2 * Index{device.multiprocessors} / tiles, 1, stages);
-  const double tile = double(columns) * (1.1 * double(ceil_div(shape.depth, splits)) * step_cycles(shape) + 30 +
-                                         sink_cycles(shape, splits)) +
+  const double tile = double(columns) * (1.1 * double(ceil_div(shape.depth, splits)) * step_cycles(shape) +
+                                         (shape.reduces ? 10 : 55) + sink_cycles(shape, splits)) +
                       500;
   const auto waves = double(ceil_div(tiles * splits, device.multiprocessors));
   const Index groups =

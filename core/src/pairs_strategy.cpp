@@ -73,6 +73,8 @@ Strategy product_strategy(const Request& request, const PairsShape& shape, bool 
 
 bool direct_transposes(const Device& device, const PairsShape& shape, bool out_column_major) {
   if (device.is_gpu) {
+    // With both sides long, the stores count most.
+    if (std::min(shape.rows, shape.columns) > 64) return out_column_major;
     // Vectors run down b, so a large operand belongs there if it is column-major, and in a's place if not.
     return shape.rows >= shape.columns ? shape.a_column_major : !shape.b_column_major;
   }

@@ -25,26 +25,31 @@ double cpu_ns(const SegmentsShape& shape) {
 /// A piece for each thread, and more where the time allows threads to even out their speeds.
 Index cpu_pieces(const Request& request, const SegmentsShape& shape) {
   const double ns = cpu_ns(shape);
-  if (request.stays_solo(ns)) return 1;
-  if (ns < 60 * cpu_launch_ns) return nominal_cpu_threads / 2;
-  return nominal_cpu_threads * std::clamp<Index>(Index(ns / (60 * cpu_launch_ns)), 1, 256);
+  if (request.stays_solo(0.85 * ns)) return 1;
+  if (ns < 2e6) return nominal_cpu_threads / 2;
+  return nominal_cpu_threads * std::clamp<Index>(Index(ns / 2e6), 2, 256);
 }
 
 /// Shares leave carries, so the bands of columns count first.
 Index cpu_share_length(const Request& request, const SegmentsShape& shape, Index bands) {
   const Index pieces = cpu_pieces(request, shape);
   const Index shares = 4 * bands >= 3 * pieces || bands >= 4 * nominal_cpu_threads ? 1 : ceil_div(pieces, bands);
-  return std::clamp<Index>(ceil_div(shape.values + shape.segments, shares), 1, 1 << 16);
+  // Joining a share's carries takes as long as reading a few hundred rows.
+  const Index length = shape.values + shape.segments;
+  const Index least =
+      std::min<Index>(shape.whole_rows ? 2048 : 32768, ceil_div(length * bands, nominal_cpu_threads / 2));
+  return std::clamp<Index>(std::max(ceil_div(length, shares), std::min(least, length)), 1, 1 << 16);
 }
 
 /// Balancing takes three launches, which are wasted where no lengths could leave much of the machine idle.
 Strategy preferred_strategy(const Request& request, const SegmentsShape& shape) {
   const Index results = shape.segments * shape.columns;
   if (!request.device.is_gpu) {
-    // Where blocks take whole columns there is nothing to balance, and only short segments gain by its masked loop.
-    const bool even =
-        !shape.whole_rows && cpu_share_length(request, shape, std::max<Index>(shape.columns, 1)) > shape.values;
-    return even && shape.values >= 32 * shape.segments ? Strategy::team_per_segment : Strategy::balanced;
+    // Where blocks take whole columns there is nothing to balance, and in a brief call little.
+    const bool even = cpu_share_length(request, shape, std::max<Index>(shape.columns, 1)) > shape.values ||
+                      (cpu_ns(shape) < 6 * cpu_launch_ns && results >= nominal_cpu_threads / 2);
+    const bool gains_by_masks = shape.masks && shape.values < 32 * shape.segments;
+    return even && !shape.whole_rows && !gains_by_masks ? Strategy::team_per_segment : Strategy::balanced;
   }
   if (shape.values <= 320 && results >= 2048) return Strategy::thread_per_segment;
   // Even if one segment holds all the values, its team takes a few dozen batches of loads.

@@ -36,8 +36,9 @@ std::optional<BlasLayout> blas_layout(const Matrix<T>& m) {
 bool cublas_is_faster(Strategy ours, Index rows, Index columns, Index depth) {
   if (ours == Strategy::direct) return std::min(rows, columns) > 32 && (depth > 16 || rows * columns > 1 << 20);
   if (ours == Strategy::split) return std::max(rows, columns) > 128;
-  const bool thin_and_deep = std::min(rows, columns) <= 16 && depth >= std::max(rows, columns);
-  if (ours == Strategy::fused) return !thin_and_deep && double(rows) * double(columns) * double(depth) > 1.5e7;
+  const double terms = double(rows) * double(columns) * double(depth);
+  const bool thin = std::min(rows, columns) <= 16;
+  if (ours == Strategy::fused) return thin ? terms > 6e7 && depth < std::max(rows, columns) : terms > 1.5e7;
   return ours == Strategy::tiled;
 }
 

@@ -203,7 +203,7 @@ GramStage gram_stage(const GramOperands<Element>& operands, const GramTiling& ti
   const int centres = Tuning::Walk::gpu ? room : depth * (a_pitch + b_pitch);
   const int totals = centres + 2 * Tile::rows;
   const int totals_size =
-      Tuning::Walk::gpu ? 0 : Tile::rows * totals_pitch<Tile>(Tile::rows) * int{sizeof(double) / sizeof(Work)};
+      Tuning::Walk::gpu ? 0 : Tile::rows * totals_pitch<Tile>(Tile::rows) * (std::same_as<Work, float> ? 2 : 1);
   return {depth, a_pitch, b_pitch, depth * a_pitch, centres, totals, totals + totals_size};
 }
 

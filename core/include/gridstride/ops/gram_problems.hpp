@@ -89,12 +89,10 @@ struct StatisticProblem {
 
 #define GRIDSTRIDE_GRAM_PROBLEMS(X) \
   X(GramProblem<float, float>) X(GramProblem<float, double>) X(GramProblem<double, double>)
-#define GRIDSTRIDE_MOMENTS_PROBLEMS(X)                                                         \
-  X(AddRowsProblem<float>)                                                                     \
-  X(AddRowsProblem<double>)                                                                    \
-  X(MergeMomentsProblem)                                                                       \
-  X(ReadMomentsProblem<float>) X(ReadMomentsProblem<double>) X(StatisticProblem<float, float>) \
-      X(StatisticProblem<float, double>) X(StatisticProblem<double, double>)
+#define GRIDSTRIDE_MOMENTS_PROBLEMS_OF(X, T) X(AddRowsProblem<T>) X(ReadMomentsProblem<T>) X(StatisticProblem<float, T>)
+#define GRIDSTRIDE_MOMENTS_PROBLEMS(X) \
+  X(MergeMomentsProblem)               \
+  X(StatisticProblem<double, double>) GRIDSTRIDE_MOMENTS_PROBLEMS_OF(X, float) GRIDSTRIDE_MOMENTS_PROBLEMS_OF(X, double)
 
 GRIDSTRIDE_GRAM_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)
 GRIDSTRIDE_MOMENTS_PROBLEMS(GRIDSTRIDE_MARK_PRECOMPILED)

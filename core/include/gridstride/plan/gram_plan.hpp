@@ -55,6 +55,12 @@ constexpr Index max_unsplit_length(int element_bytes) { return element_bytes == 
 /// Whether a plain product of so few rows beats writing and merging partial results.
 bool product_beats_split(const Device& device, const GramShape& shape);
 
+/// Whether a GPU should cut a wide result into tiles of 64, not 128.
+bool small_gram_tiles_pay(const GramShape& shape);
+
+/// Whether the portable kernel is a GPU's faster one, and no less accurate.
+bool portable_gram_pays(const Device& device, const GramShape& shape);
+
 /// Whether the half-precision tensor cores gain more than splitting the operands for them costs.
 bool tensor_gram_pays(const GramShape& shape);
 

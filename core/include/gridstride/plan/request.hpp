@@ -48,7 +48,7 @@ inline constexpr Index nominal_cpu_threads = 32;
 
 /// What a CPU loses to waking its pool and waiting for it. Shorter work gets one block, which the calling thread runs
 /// if its scratch fits on the stack.
-inline constexpr double cpu_launch_ns = 5000;
+inline constexpr double cpu_launch_ns = 6000;
 inline constexpr std::size_t solo_scratch_bytes = 96 << 10;
 
 /// Whether one core finishes this much sooner than the pool would.

@@ -16,6 +16,7 @@ struct SegmentsShape {
   int row_pack;      // Columns in one access.
   int lane_columns;  // Columns that one lane can own.
   double step_ns;    // On a CPU core.
+  bool masks;        // The balanced strategy has a CPU's masked loop for short segments.
 };
 
 /// The balanced strategy merges the values and the segments' ends into one sequence, and cuts that into equal shares.

@@ -63,20 +63,19 @@ struct FusedTile {
     T* slot = stage + (down ? first * stage_pitch() + fixed : fixed * stage_pitch() + first);
     const Index element_gap = gap * elements.stride;
     const int slot_gap = down ? gap * stage_pitch() : gap;
-    int at = first;
-    const auto visit_next = [&] {
+    const auto visit_next = [&](int at) {
       visit(slot, element, down ? fixed : at);
       slot += slot_gap;
       element += element_gap;
-      at += gap;
     };
+    int at = first;
     GRIDSTRIDE_ROLLED
-    while (at + 3 * gap < count) {
+    for (; at + 3 * gap < count; at += 4 * gap) {
       GRIDSTRIDE_UNROLL
-      for (int i = 0; i < 4; ++i) visit_next();
+      for (int i = 0; i < 4; ++i) visit_next(at + i * gap);
     }
     GRIDSTRIDE_ROLLED
-    while (at < count) visit_next();
+    for (; at < count; at += gap) visit_next(at);
   }
 
   /// Leaves the tile at the start of scratch. The whole block calls it.

@@ -52,6 +52,35 @@ GRIDSTRIDE_FUNCTION Neighbour<T> replace_worst(const NeighbourLists<T>& heaps, I
   return top;
 }
 
+/// A distance that at least `k` of a row's reach: the k-th least of the minima of `Sets` disjoint sets of them. A CPU's
+/// vectors find it in the time of a few steps of a heap.
+template <int Sets, class Element, class Finish>
+GRIDSTRIDE_FUNCTION Element reached_by(int k, const Element* totals, int columns, const Finish& finisher) {
+  Element minima[Sets];
+  for (Element& least : minima) least = highest<Element>;
+  for (int first = 0; first < columns; first += Sets) {
+    const int count = clipped(first, Sets, columns);
+    GRIDSTRIDE_VECTOR_LOOP
+    for (int set = 0; set < count; ++set) minima[set] = relaxed_min(minima[set], finisher(totals[first + set]));
+  }
+  // Counted in the element type, so that counts fill a vector as the minima do.
+  Element no_greater[Sets] = {};
+  for (const Element other : minima) {
+    GRIDSTRIDE_VECTOR_LOOP
+    for (int set = 0; set < Sets; ++set) no_greater[set] += other <= minima[set] ? Element(1) : Element(0);
+  }
+  Element reached = highest<Element>;
+  for (int set = 0; set < Sets; ++set)
+    reached = relaxed_min(reached, no_greater[set] >= Element(k) ? minima[set] : highest<Element>);
+  return reached;
+}
+
+template <class Element, class Finish>
+GRIDSTRIDE_FUNCTION Element bound_of_row(int k, const Element* totals, int columns, const Finish& finisher) {
+  if (columns < 2 * k || k > 96) return highest<Element>;
+  return k <= 24 ? reached_by<32>(k, totals, columns, finisher) : reached_by<128>(k, totals, columns, finisher);
+}
+
 template <Team T, class Element, class Finish>
 GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const NeighbourSink<Element>& sink, const Finish& finisher,
                                    const FinishedTile<Element>& tile) {
@@ -63,14 +92,21 @@ GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const NeighbourSink<Element>& 
       sink.heaps.set(query, first + place, Neighbour<Element>::none());
     Neighbour<Element> worst = sink.heaps.get(query, first);
     const Element* totals = tile.totals.row(i).data;
-    for_each_passing<typename T::Walk>(
-        totals, static_cast<int>(tile.totals.columns),
-        [&](int /*j*/, Element total) { return !(finisher(total) > worst.distance); },
-        [&](int j) {
-          const Neighbour<Element> entry{finisher(totals[j]), tile.left + j};
-          if (entry.before(worst) && !sink.answers.excludes(query, entry.index))
-            worst = replace_worst(sink.heaps, query, first, k, entry);
-        });
+    const auto columns = static_cast<int>(tile.totals.columns);
+    // A row that keeps improving, as a first or a sorted one does, is bounded by its own best on a CPU.
+    Element limit = relaxed_min(highest<Element>, worst.distance);
+    [[maybe_unused]] int patience = tile.opens_group ? 0 : 4;
+    const auto passes = [&](int /*j*/, Element total) { return !(finisher(total) > limit); };
+    for_each_passing<typename T::Walk>(totals, columns, passes, [&](int j) {
+      if constexpr (!T::Walk::gpu) {
+        if (patience-- == 0)
+          limit = relaxed_min(limit, bound_of_row(k + int{sink.answers.skips_self}, totals, columns, finisher));
+      }
+      const Neighbour<Element> entry{finisher(totals[j]), tile.left + j};
+      if (entry.distance > limit || !entry.before(worst) || sink.answers.excludes(query, entry.index)) return;
+      worst = replace_worst(sink.heaps, query, first, k, entry);
+      limit = relaxed_min(limit, worst.distance);
+    });
   }
 }
 

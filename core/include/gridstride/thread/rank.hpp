@@ -21,9 +21,20 @@ struct RankJob {
   GRIDSTRIDE_FUNCTION int scratch_entries() const { return 1 + (buffers == nullptr ? buffer_size : 0); }
 };
 
+template <class Entry>
+GRIDSTRIDE_FUNCTION void sort_by_insertion(Entry* entries, int count) {
+  for (int next = 1; next < count; ++next) {
+    const Entry entry = entries[next];
+    int at = next;
+    for (; at > 0 && entry.before(entries[at - 1]); --at) entries[at] = entries[at - 1];
+    entries[at] = entry;
+  }
+}
+
 /// Batcher's bitonic network on the first `count` entries; it may use those up to the next power of two.
 template <Team T, class Entry>
 GRIDSTRIDE_FUNCTION void sort_entries(const T& team, Entry* entries, int count) {
+  if (!T::Walk::gpu && team.size() == 1 && count <= 64) return sort_by_insertion(entries, count);
   int size = 1;
   while (size < count) size *= 2;
   for (int at = count + team.rank(); at < size; at += team.size()) entries[at] = Entry::none();

@@ -147,6 +147,11 @@ GRIDSTRIDE_FUNCTION State fold_values(const Problem& problem, State state, Index
   return state;
 }
 
+/// Merging a vector's lanes costs more than the masks save, unless they are sums.
+template <class Problem>
+concept FoldsMasked =
+    std::is_arithmetic_v<typename Problem::State> && std::derived_from<decltype(Problem::fold.op), MergeBySum>;
+
 /// On a CPU, short pieces of changing lengths cost a mispredicted branch each, unless their last pack is read whole and
 /// masked. The values must go on that far.
 template <class Walk, class Fold, class Element>
@@ -174,7 +179,7 @@ GRIDSTRIDE_FUNCTION void fold_share_in_place(const T& team, const Job& job, cons
   const auto problem = job.problem;  // A copy, which no store to the results can be suspected of changing.
   const auto line = problem.values.column(column);
   constexpr int longest_masked = 64;
-  const bool may_mask = std::is_arithmetic_v<typename Job::State> && line.stride == 1 && problem.order == nullptr;
+  const bool may_mask = FoldsMasked<decltype(job.problem)> && line.stride == 1 && problem.order == nullptr;
   const Index masked_end = may_mask ? problem.values.rows - pack_width<Walk, typename decltype(line)::Value>() : -1;
   const auto deliver = [&](int piece, const Span& span) {
     const Index first = share.first_value + span.begin;

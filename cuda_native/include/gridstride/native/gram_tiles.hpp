@@ -42,11 +42,10 @@ auto with_gram_tile(Index width, bool symmetric, const F& f) {
   return f(WidestGramTile{});
 }
 
-/// A small problem is bound by the time of one tile, so it is cut into more and smaller ones.
 inline detail::GramKernelShape gram_kernel_for(const detail::GramShape& shape, int asked_threads) {
   const Index width = std::max(shape.rows, shape.columns);
-  const double terms = double(shape.length) * double(shape.rows) * double(shape.columns);
-  const bool small = width > 64 && (asked_threads == 0 ? terms < 2e8 : asked_threads != WidestGramTile::threads);
+  const bool small = width > 64 && (asked_threads == 0 ? detail::small_gram_tiles_pay(shape)
+                                                       : asked_threads != WidestGramTile::threads);
   return with_gram_tile(small ? 64 : width, shape.symmetric && !small, []<class Tile>(Tile) { return Tile::shape; });
 }
 

@@ -37,7 +37,7 @@ template <class Problem>
 constexpr double step_ns(std::size_t bytes) {
   const double moving = 0.02 * double(bytes);
   if constexpr (!precompiled<Problem>) {
-    return 5;
+    return Folds<Problem> || bytes == 0 ? 5 : 2;
   } else if constexpr (Folds<Problem>) {
     using Op = decltype(Problem::fold.op);
     if (Costly<Op>) return 20;

@@ -67,8 +67,8 @@ Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
       if (!possible && call.plan.variant == Variant::native) {
         request.refuse("the native variant needs a GPU, and a build, of compute capability 8.0 or more");
       }
-      const bool slower =
-          call.plan.variant == Variant::automatic && !request.device.fast_doubles && std::same_as<Out, float>;
+      const bool slower = call.plan.variant == Variant::automatic && call.plan.threads == 0 &&
+                          portable_gram_pays(request.device, shape);
       if (!possible || slower) plan.variant = Variant::portable;
     }
   }

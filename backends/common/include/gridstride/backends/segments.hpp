@@ -14,12 +14,19 @@ Plan dispatch(const Call<Exec>& call, const SegmentsProblem<Op, T>& problem) {
   const Matrix<const T>& values = problem.values;
   const int row_pack = reads_in_packs<Walk>(values.transposed()) ? Across::rows_per_pack : 1;
   const bool whole_rows = values.columns > 1 && !values.column_major();
+  // Gathering a value fetches a line.
+  const std::size_t step_bytes = problem.order == nullptr || whole_rows ? sizeof(T) : cache_line_bytes;
+  const SegmentsShape shape{values.rows,
+                            problem.out.rows,
+                            values.columns,
+                            sizeof(T),
+                            whole_rows,
+                            row_pack,
+                            row_pack * Across::packs,
+                            step_ns<SegmentsProblem<Op, T>>(step_bytes),
+                            FoldsMasked<SegmentsProblem<Op, T>>};
   Plan plan;
-  const SegmentTiling tiling = plan_segments(
-      request_of(call),
-      {values.rows, problem.out.rows, values.columns, sizeof(T), whole_rows, row_pack, row_pack * Across::packs,
-       step_ns<SegmentsProblem<Op, T>>(problem.order == nullptr ? sizeof(T) : cache_line_bytes / (whole_rows ? 8 : 1))},
-      plan);
+  const SegmentTiling tiling = plan_segments(request_of(call), shape, plan);
   if (problem.out.rows == 0 || values.columns == 0) return plan;
   Workspace& workspace = call.workspace();
   launch(call,

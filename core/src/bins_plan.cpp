@@ -21,8 +21,9 @@ Index set_bytes(const BinsShape& shape, Index band) {
 /// Lanes across a row read whole sectors, and more where the bins leave room for many warps.
 Index gpu_band(const BinsShape& shape) {
   Index band = shape.column_major ? 1 : std::min<Index>(power_of_two(shape.columns), shape.warp);
-  const auto warps = [&] { return shape.rows <= 256 ? 4 : band * shape.element_bytes > 32 ? 8 : 3; };
-  while (band > 1 && set_bytes(shape, band) > gpu_scratch / warps()) band /= 2;
+  while (band > 1 && set_bytes(shape, band) > gpu_scratch / (band * shape.element_bytes > 32 ? 8 : 3)) band /= 2;
+  // With few rows, emptying and finishing the bins is the work, and more blocks share it.
+  while (band > 1 && shape.rows * band <= 1024 && shape.columns < 192 * band) band /= 2;
   return band;
 }
 
@@ -30,13 +31,13 @@ double cpu_ns(const BinsShape& shape) {
   const bool vectors = !shape.column_major && shape.columns >= 8;
   const double step_ns = vectors ? 2 * shape.step_ns : std::max(shape.step_ns, 0.5);
   return double(shape.rows) * (0.8 + double(shape.columns) * step_ns) +
-         double(shape.groups) * double(shape.columns + 1);
+         3 * double(shape.groups) * double(shape.columns + 1);
 }
 
 Index cpu_pieces(const Request& request, const BinsShape& shape) {
   const double ns = cpu_ns(shape);
-  if (request.stays_solo(0.7 * ns)) return 1;
-  return ns < 200 * cpu_launch_ns ? nominal_cpu_threads / 2 : 4 * nominal_cpu_threads;
+  if (request.stays_solo(0.58 * ns)) return 1;
+  return ns < 1e7 ? nominal_cpu_threads / 2 : 4 * nominal_cpu_threads;
 }
 
 /// Each chunk leaves all of its bins to be merged, so it must have several rows for each.
@@ -84,7 +85,7 @@ bool takes_bins(const Request& request, const BinsShape& shape) {
   if (set_bytes(shape, band) > (device.is_gpu ? gpu_scratch / 2 : cpu_scratch)) return false;
   // Sorting is then small beside reading the rows, which it leaves whole.
   const bool wide = (band < shape.columns && band * shape.element_bytes < 32) || (device.is_gpu && shape.columns > 32);
-  return shape.column_major || !wide || shape.rows * shape.columns <= 1 << 23;
+  return shape.column_major || !wide || shape.rows * shape.columns <= 3 << 23;
 }
 
 BinTiling plan_bins(const Request& request, const BinsShape& shape, Plan& plan) {
@@ -98,9 +99,10 @@ BinTiling plan_bins(const Request& request, const BinsShape& shape, Plan& plan) 
   const Index band = device.is_gpu && plan.lanes != 0 ? plan.lanes : band_for(request, shape);
   const Index bytes = set_bytes(shape, band);
   const Index room = device.is_gpu ? gpu_scratch : 8 * cpu_scratch;
-  // Each warp's set is emptied and merged, which a few rows do not repay.
-  const Index sets = std::min(
-      {room / std::max<Index>(bytes, 1), ceil_div(shape.rows * band, 128) + 1, Index{max_bins_threads / shape.warp}});
+  // Each warp's set is emptied and merged, which a few rows do not repay once the machine is full.
+  const Index useful = shape.columns > 4 * Index{device.multiprocessors} * band ? ceil_div(shape.rows * band, 512) + 1
+                                                                                : max_bins_threads;
+  const Index sets = std::min({room / std::max<Index>(bytes, 1), useful, Index{max_bins_threads / shape.warp}});
   settle(plan.threads, device.is_gpu ? shape.warp * std::max<Index>(sets, 1) : 1);
   if (bytes * (plan.threads / shape.warp) > room) {
     request.refuse("the bins of " + std::to_string(shape.groups) + " groups need " +

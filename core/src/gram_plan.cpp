@@ -21,7 +21,10 @@ double cpu_tile_ns(const GramShape& shape, const GramKernelShape& kernel, const 
   const bool cached =
       double(length) * double(shape.rows + (shape.symmetric ? 0 : shape.columns)) * shape.element_bytes <= 1e6;
   const double staging = (triangle ? columns : rows + columns) * (0.08 + (cached ? 0 : 0.012 * shape.element_bytes));
-  return 100 + 2 * entries + double(ceil_div(length, tiling.fold)) * (0.0065 * entries * shape.element_bytes + staging);
+  // Narrow rows that do not fill their places are staged element by element.
+  const double gathering = shape.rows < tiling.stride ? double(length * shape.rows) : 0;
+  return 100 + 2 * entries + gathering +
+         double(ceil_div(length, tiling.fold)) * (0.0065 * entries * shape.element_bytes + staging);
 }
 
 /// Tiles on the diagonal and at the edges are cheaper than a whole one.
@@ -36,12 +39,16 @@ double cpu_finish_ns(const GramShape& shape, const GramTiling& tiling, Index spl
   const double entries = double(shape.rows) * double(shape.columns);
   const double lines =
       double(round_up(shape.rows * tiling.fold, 8) * ceil_div(shape.columns, 8)) / (shape.symmetric ? 1.5 : 1);
+  const double far_line_ns = tiling.tiles > 1 ? 26 : 16;  // From another core.
   return entries * 2.5 +
-         double(splits) * (lines * (splits > 1 ? 22 : 1) + (tiling.fold > 1 ? entries * tiling.fold / 2 : 0));
+         double(splits) * (lines * (splits > 1 ? far_line_ns : 1) + (tiling.fold > 1 ? entries * tiling.fold / 2 : 0));
 }
 
 double cpu_solo_ns(const GramShape& shape, const GramKernelShape& kernel, const GramTiling& tiling) {
-  return double(tiling.tiles) * busy_share(shape, kernel, tiling) * cpu_tile_ns(shape, kernel, tiling, shape.length);
+  // It counts for less, since sharing it out ends in a merge, or in a result that is slow for the next step to read.
+  const double discount = tiling.tiles > 1 ? 0.45 : 0.75;
+  return discount * double(tiling.tiles) * busy_share(shape, kernel, tiling) *
+         cpu_tile_ns(shape, kernel, tiling, shape.length);
 }
 
 Index choose_cpu_splits(const Request& request, const GramShape& shape, const GramKernelShape& kernel,
@@ -110,16 +117,19 @@ bool small_gram_tiles_pay(const GramShape& shape) {
 bool portable_gram_pays(const Device& device, const GramShape& shape) {
   if (shape.element_bytes == sizeof(float)) return !device.fast_doubles;
   // The native kernel's warps take turns to hand in a triangle of 64, which a short split does not repay.
-  return shape.symmetric && shape.rows > 32 && shape.rows <= 64 && shape.length <= 4096;
+  return shape.symmetric && shape.rows > 32 && shape.rows <= 64 && shape.length > 32 && shape.length <= 4096;
 }
 
 bool product_beats_split(const Device& device, const GramShape& shape) {
   // It computes both triangles, and a GPU's doubles without the tensor cores.
   const double bytes = double(shape.length) * double(shape.rows) * double(shape.rows) * shape.element_bytes;
-  if (!device.is_gpu)
-    return shape.length <= (shape.rows <= 8 ? 8 : shape.rows <= 32 ? 48 : 128) || (shape.rows > 32 && bytes <= 4e8);
-  return (bytes <= 2.5e8 && (shape.rows > 16 || shape.length <= 256)) ||
-         shape.length <= (shape.element_bytes == sizeof(double) ? 16 : 64);
+  if (device.is_gpu) {
+    const bool small = bytes <= 2.5e8 && (shape.rows > 16 || shape.length <= 256);
+    return small || shape.length <= (shape.element_bytes == sizeof(double) ? 16 : 64);
+  }
+  if (shape.rows <= 8) return shape.length <= 8;
+  const bool few_tiles = shape.rows > 32 && bytes > 2e6 && bytes <= 4e8;
+  return few_tiles || shape.length <= (shape.rows <= 64 ? 48 : 128);
 }
 
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan) {

@@ -14,7 +14,7 @@ constexpr Index max_tile_length = Index{1} << 30;
 constexpr Index cpu_tile_elements = 16384;
 constexpr Index cpu_least_elements = 512;  // Fewer are not worth handing to another core.
 constexpr Index cpu_partials = 1024;
-constexpr double with_merge = 0.8;  // Work counts for less where sharing it out would end in a merge.
+constexpr double with_merge = 0.75;  // Work counts for less where sharing it out would end in a merge.
 
 Index resident_threads(const Device& device) { return Index{device.multiprocessors} * device.resident_threads; }
 
@@ -46,6 +46,8 @@ void plan_along(const Request& request, const RowsShape& shape, Plan& plan) {
                                                                       lanes * (lanes < 32 ? 2 : 4) <= packs))) {
       lanes *= 2;
     }
+    // A small matrix that is read element by element takes as long as one lane's loads.
+    while (shape.pack == 1 && lanes < gpu_threads && lanes < shape.columns && rows * lanes < machine / 32) lanes *= 2;
     // From the cache, threads with more to do beat more threads.
     const bool cached = rows * shape.columns * shape.element_bytes <= cached_bytes;
     while (cached && rows * lanes > machine / 2 && lanes > (shape.pack > 1 || packs <= 32 ? 4 : 8) &&
@@ -75,14 +77,14 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
                        shape.rows >= 256 * blocks || (shape.rows >= 2048 && elements <= 64 * cpu_tile_elements);
   const Index least_items = ceil_div(cpu_least_elements, std::max<Index>(shape.columns, 1) * shape.rows_per_pack);
   const Index items =
-      by_rows ? cpu_share(packs, least_items, most_items) : ceil_div(packs, ceil_div(packs, most_items));
+      by_rows ? cpu_share(packs, least_items, most_items) : ceil_div(packs, power_of_two(ceil_div(packs, most_items)));
   request.settle_lanes(plan, 1, plan.threads);
   settle(plan.items, shape.column_major ? items : std::min<Index>(items, 16));
   const Index row_tiles = ceil_div(packs, plan.items);
   if (by_rows && row_tiles >= nominal_cpu_threads / 4 && elements <= 32 * cpu_tile_elements) return 1;
   return std::min(
       std::min(blocks, (elements <= 512 * cpu_tile_elements ? nominal_cpu_threads / 2 : blocks)) / row_tiles,
-      shape.columns / 64);
+      shape.columns / 24);
 }
 
 Index plan_across_gpu(const Request& request, const RowsShape& shape, Index packs, Plan& plan) {
@@ -119,16 +121,17 @@ void plan_across(const Request& request, const RowsShape& shape, Plan& plan) {
 double cpu_rows_ns(const RowsShape& shape, Strategy strategy) {
   const auto rows = double(shape.rows);
   const auto columns = double(shape.columns);
-  const double gathered = std::max(3 * shape.step_ns, 0.45);
-  if (strategy == Strategy::narrow) return rows * columns * 1.5 * shape.step_ns;
+  const double step_ns = std::max(0.8 * shape.step_ns, 0.1);
+  const double gathered = std::max(4 * step_ns, 0.5);
+  if (strategy == Strategy::narrow) return rows * columns * 2 * step_ns;
   if (strategy == Strategy::across) {
     const double steps = double(round_up(shape.rows, shape.rows_per_pack)) * columns;
-    return steps * (shape.column_major && shape.rows_per_pack > 1 ? 1.5 * shape.step_ns : gathered) + rows * 0.5 +
-           columns;
+    return steps * (shape.column_major && shape.rows_per_pack > 1 ? std::max(1.5 * step_ns, 0.2) : gathered) +
+           rows * 0.7 + columns;
   }
   const auto rest = double(shape.columns % shape.pack);
-  return rows * ((columns - rest) * (shape.column_major ? gathered : shape.step_ns) +
-                 rest * std::max(shape.step_ns, 0.7) + (shape.columns < shape.pack ? 2 : 10));
+  return rows * ((columns - rest) * (shape.column_major ? gathered : step_ns) + rest * std::max(step_ns, 0.7) +
+                 (shape.columns < shape.pack ? 2 : 10));
 }
 
 void plan_narrow(const Request& request, const RowsShape& shape, Plan& plan) {
@@ -158,8 +161,12 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     // One block that takes a short line whole has no partial results to merge.
     const bool one_block = shape.reduces && packs <= 16 * gpu_threads;
     const bool wide_block = one_block && plan.lanes == 0 && shape.lines == 1 && packs > 4 * gpu_threads;
-    request.settle_lanes(plan, std::min(wide_block ? 2 * gpu_threads : gpu_threads, request.device.max_threads), lanes);
     const bool cached = !shape.reduces && shape.pack > 1 && shape.lines * packs * shape.operands * 16 <= cached_bytes;
+    // A brief launch lasts as long as starting its blocks does.
+    const bool fewer_blocks =
+        cached && plan.lanes == 0 && shape.lines == 1 && packs > 256 * gpu_threads && packs <= 2400 * gpu_threads;
+    request.settle_lanes(
+        plan, std::min(wide_block || fewer_blocks ? 2 * gpu_threads : gpu_threads, request.device.max_threads), lanes);
     const bool small = cached || shape.step_ns >= 1000 ||
                        shape.lines * packs < resident_threads(request.device) / (shape.reduces ? 4 : 1);
     const int long_line_items = shape.reduces || shape.pack == 1 ? gpu_batch : 2;
@@ -177,12 +184,14 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
     const Index elements = shape.lines * shape.length;
     const double ns =
-        double(elements) * std::max(shape.step_ns, shape.transposing ? 0.8 : 0) + 12 * double(shape.lines);
+        double(elements) * std::max(shape.step_ns, shape.transposing ? 0.8 : 0.1) + 12 * double(shape.lines);
     const bool brief = request.stays_solo(shape.reduces ? with_merge * ns : ns);
     const Index least =
         std::min<Index>((shape.reduces ? 4 : 1) * cpu_least_elements, Index(cpu_launch_ns / shape.step_ns));
     const Index most = std::clamp<Index>(Index(20 * cpu_launch_ns / shape.step_ns), 1, cpu_tile_elements);
-    const Index share = brief ? std::max<Index>(elements, 1) : cpu_share(elements, least, most);
+    // A core overlaps the chains of sums of successive tiles.
+    const Index solo_share = shape.reduces && shape.operands == 1 ? 160 * shape.pack : std::max<Index>(elements, 1);
+    const Index share = brief ? solo_share : cpu_share(elements, least, most);
     const Index pieces = ceil_div(packs, ceil_div(shape.transposing ? 64 : share, shape.pack));
     settle(plan.items, ceil_div(packs, pieces));
     const Index lines = share / (Index{plan.items} * shape.pack);
@@ -203,8 +212,8 @@ Plan plan_rows(const Request& request, const RowsShape& shape) {
   // On a GPU, a small matrix is in the cache anyway, and along needs one launch.
   const bool small = request.device.is_gpu && shape.columns >= 32 && shape.rows * shape.columns <= 1 << 19;
   // Summing a vector's lanes costs a CPU more than gathering a few doubles from each of several rows.
-  const bool gathers =
-      !request.device.is_gpu && shape.element_bytes == sizeof(double) && shape.columns <= 24 && shape.rows >= 16;
+  const bool gathers = !request.device.is_gpu && shape.element_bytes == sizeof(double) && shape.columns <= 24 &&
+                       shape.rows >= (shape.columns <= 8 ? 8 : 1024);
   const bool across = (shape.column_major || gathers) && !small && (request.device.is_gpu || shape.rows_per_pack > 1);
   const Strategy preferred = shape.narrow ? Strategy::narrow : across ? Strategy::across : Strategy::along;
   Plan plan = request.start(preferred, {Strategy::along, Strategy::across, preferred}, max_rows_threads);

@@ -14,7 +14,7 @@ Strategy direct_strategy(const Device& device, const SearchShape& shape) {
   if (shape.base > most_stored / 64) return Strategy::tiled;
   // Only stored distances can be split among a CPU's threads by their columns.
   if (!device.is_gpu)
-    return shape.queries * shape.base <= 8192 && shape.columns >= 2048 ? Strategy::stored : Strategy::tiled;
+    return shape.queries * shape.base <= 8192 && shape.columns >= 768 ? Strategy::stored : Strategy::tiled;
   const bool small = shape.queries * shape.base <= most_stored / 4 &&
                      (shape.k > 1 || shape.queries <= 2048 || shape.base >= 512 || shape.columns >= 512);
   return small || shape.k >= 64 || (shape.k > 1 && shape.base <= 64 * shape.k) ? Strategy::stored : Strategy::tiled;

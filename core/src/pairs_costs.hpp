@@ -48,6 +48,8 @@ TileShape typical_cpu_tile(const PairsShape& shape);
 TileChoice choose_cpu_tiles(const CpuPool& pool, const PairsShape& shape, const TileShape& tile, bool fused);
 TileChoice choose_direct_cpu_tiles(const CpuPool& pool, const PairsShape& shape, int vector_width, bool strided_out);
 TileChoice choose_fused_gpu_tiles(const Device& device, const PairsShape& shape);
+/// With too few `tiles` to fill the machine evenly, blocks share the inner dimension.
+Index choose_tiled_gpu_splits(const Device& device, const PairsShape& shape, Index tiles, int stage_depth);
 double tiled_gpu_ns(const Device& device, const PairsShape& shape);
 
 /// Whether a GPU's fused kernel takes the sides that the plan sets.

@@ -1,6 +1,5 @@
 // Times in nanoseconds of one core of a Sapphire Rapids Xeon, fitted to the tuner's timings of random shapes.
 #include <algorithm>
-#include <cmath>
 
 #include "pairs_costs.hpp"
 
@@ -9,12 +8,11 @@ namespace {
 
 constexpr double instruction_ns = 0.004;  // For each byte of a vector.
 constexpr double cached_bytes = 1.5e6;    // What stays in a core's own cache from call to call.
-constexpr double dealing_ns = 2000;
 
 /// Reading a byte of the operands: from the core's own cache, from another's, or from memory.
 double fetch_ns(const PairsShape& shape, bool alone) {
   const double bytes = operand_bytes(shape);
-  return bytes > 16 * cached_bytes ? 0.11 : bytes > cached_bytes ? 0.07 : alone ? 0.015 : 0.04;
+  return bytes > 16 * cached_bytes ? 0.1 : bytes > cached_bytes ? 0.05 : alone ? 0.02 : 0.03;
 }
 
 /// Starting a line of the result, which the prefetcher has not seen coming.
@@ -31,7 +29,7 @@ struct Costs {
   double entry;
   double row;
   double piece;
-  double shared_row = 0;  // More for each row of which other pieces have parts.
+  double shared_row = 30;  // More for a row of which other cores have parts, and so a cache line or two.
 
   [[nodiscard]] double of(double rows, double columns, double depth) const {
     return rows * (columns * (depth * term + entry) + depth * a_element + row) + columns * depth * b_element + piece;
@@ -44,6 +42,11 @@ struct Sides {
   Index least_columns;
   Index most_rows;
   Index most_columns;
+  Index most_entries = std::numeric_limits<Index>::max();
+
+  [[nodiscard]] Index widest(Index rows) const {
+    return std::clamp(most_entries / rows / least_columns * least_columns, least_columns, most_columns);
+  }
 };
 
 /// The side of `parts` equal pieces, or of more if that is too long.
@@ -51,34 +54,42 @@ Index side_of(Index length, Index parts, Index least, Index most) {
   return round_up(ceil_div(length, std::max(parts, ceil_div(length, most))), least);
 }
 
-/// Threads that take several pieces each even out their speeds.
+/// Only a long call gains by many pieces for each thread, of which slow threads then take fewer.
+constexpr double long_call_ns = 1.5e6;
+
 double parallel_ns(double piece_ns, Index pieces, Index threads) {
-  const auto waves = double(ceil_div(pieces, threads));
-  return cpu_launch_ns + (waves > 1 ? dealing_ns : 0) + piece_ns * (waves + 0.25);
+  const double even_ns = piece_ns * double(ceil_div(pieces, threads));
+  return cpu_launch_ns + even_ns + (even_ns > long_call_ns ? 0.25 * piece_ns : 0.25 * even_ns);
 }
 
 /// Tries a few ways to cut the result into one, three or ten pieces a thread.
-TileChoice best_cut(const PairsShape& shape, const Sides& sides, const Costs& costs, Index threads, Index splits) {
-  const auto depth = double(ceil_div(shape.depth, splits));
+TileChoice best_cut(const PairsShape& shape, const Sides& sides, const Costs& costs, Index threads, Index splits,
+                    Index depth) {
   TileChoice best;
+  const auto consider = [&](Index rows, Index across) {
+    // A fold's piece is a group's columns, which are cut into tiles afterwards.
+    const Index widest = shape.reduces && splits == 1 ? shape.columns : sides.widest(rows);
+    const Index columns = side_of(shape.columns, across, sides.least_columns, widest);
+    const Index groups = ceil_div(shape.columns, columns);
+    const double sharing = groups > 1 ? double(std::min(rows, shape.rows)) * costs.shared_row : 0;
+    const double piece_ns = costs.of(double(rows), double(columns), double(depth)) + sharing;
+    const double ns = parallel_ns(piece_ns, ceil_div(shape.rows, rows) * groups * splits, threads);
+    if (ns < best.ns)
+      best = {rows, side_of(columns, 1, sides.least_columns, sides.widest(rows)), groups, splits, 0, ns};
+  };
   for (const Index waves : {1, 3, 10}) {
-    if (waves > 1 && best.ns < 1e4 * double(waves)) break;
+    if (waves > 1 && best.ns < (waves == 3 ? 3e4 : long_call_ns)) break;
     const Index wanted = std::max<Index>(waves * threads / splits, 1);
     for (Index down = 1; down < 2 * wanted; down *= 2) {
       const Index rows = side_of(shape.rows, std::min(down, wanted), sides.least_rows, sides.most_rows);
-      const Index row_tiles = ceil_div(shape.rows, rows);
-      const Index across = std::clamp<Index>(wanted / row_tiles, 1, shape.reduces ? shape.most_groups : wanted);
-      const Index columns = side_of(shape.columns, across, sides.least_columns, sides.most_columns);
-      const Index groups = ceil_div(shape.columns, columns);
-      const Index pieces = row_tiles * groups * splits;
-      const double sharing = groups > 1 ? double(rows) * costs.shared_row : 0;
-      const double ns = parallel_ns(costs.of(double(rows), double(columns), depth) + sharing, pieces, threads);
-      if (ns < best.ns) best = {rows, columns, groups, splits, 0, ns};
+      const Index across = std::clamp<Index>(wanted / ceil_div(shape.rows, rows), 1, shape.most_groups);
+      consider(rows, across);
+      if (shape.reduces && across > 1 && rows == sides.least_rows) consider(rows, 1);
       if (rows == sides.least_rows) break;
     }
   }
-  // So little work is not worth dealing out, and threads that keep their pieces find them in their caches again.
-  if (best.ns < 12 * cpu_launch_ns) best.blocks = threads;
+  // So little work is not worth dealing out.
+  if (best.ns < 5 * cpu_launch_ns) best.blocks = threads;
   return best;
 }
 
@@ -86,7 +97,7 @@ TileChoice best_cut(const PairsShape& shape, const Sides& sides, const Costs& co
 template <class Scratch>
 TileChoice solo_cut(const PairsShape& shape, const Sides& sides, const Costs& costs, const Scratch& scratch) {
   Index rows = side_of(shape.rows, 1, sides.least_rows, sides.most_rows);
-  Index columns = side_of(shape.columns, 1, sides.least_columns, sides.most_columns);
+  Index columns = side_of(shape.columns, 1, sides.least_columns, sides.widest(rows));
   while (scratch(rows, columns) * shape.element_bytes > Index{solo_scratch_bytes}) {
     if (rows > sides.least_rows && scratch(sides.least_rows, columns) < scratch(rows, columns)) {
       rows = round_up(rows / 2, sides.least_rows);
@@ -121,31 +132,31 @@ Costs tile_costs(const PairsShape& shape, bool fused, bool alone) {
     // Each group fills a heap of its own, beside its neighbours', and all are ranked afterwards.
     costs.entry = 0.05 * shape.element_bytes;
     costs.row = 40 + 40 * double(shape.neighbours);
-    costs.shared_row = 200 + 40 * double(shape.neighbours);
+    costs.shared_row = 800 + 100 * double(shape.neighbours);
   } else if (shape.reduces) {
     costs.entry = 0.13 * shape.element_bytes;
     costs.row = 40;
-    costs.shared_row = 100;
+    costs.shared_row = 150;
   }
   return costs;
 }
 
-Sides tile_sides(const PairsShape& shape, const TileShape& tile) {
+/// A tile's totals stay in the second-level cache. One that packs for itself gains most by being large.
+Sides tile_sides(const PairsShape& shape, const TileShape& tile, bool fused) {
+  const bool repacks_a = fused && (!shape.reduces || shape.depth > tile.depth);
+  Index rows = repacks_a ? tile.rows * 3 / 2 : tile.rows;
   // Shallow tiles are bound by their stores, which like long lines.
-  const bool shallow = shape.depth <= 40 && !shape.reduces;
-  return {tile.micro_rows, tile.micro_columns, shallow ? round_up(tile.rows / 2, tile.micro_rows) : tile.rows,
-          shallow ? 2 * tile.columns : tile.columns};
+  if (shape.depth <= 40 && !shape.reduces) rows = tile.rows / 2;
+  return {tile.micro_rows, tile.micro_columns, round_up(rows, tile.micro_rows), 1024, Index{tile.rows} * tile.columns};
 }
 
 TileChoice best_shared_tiles(const PairsShape& shape, const TileShape& tile, bool fused, Index threads, Index splits) {
-  Sides sides = tile_sides(shape, tile);
-  const Index widest = sides.most_columns;
-  // A piece is then a group's columns, which are cut into tiles afterwards.
-  if (shape.reduces && splits == 1) sides.most_columns = shape.columns;
-  TileChoice choice = best_cut(shape, sides, tile_costs(shape, fused, false), threads, splits);
-  choice.columns = side_of(choice.columns, 1, sides.least_columns, widest);
+  const Index depth = std::min(round_up(ceil_div(shape.depth, splits), tile.depth), shape.depth);
+  if (splits > 1) splits = ceil_div(shape.depth, depth);
+  TileChoice choice =
+      best_cut(shape, tile_sides(shape, tile, fused), tile_costs(shape, fused, false), threads, splits, depth);
   const double entries = double(shape.rows) * double(shape.columns);
-  if (splits > 1) choice.ns += cpu_launch_ns + entries * (3 + 1.8 * double(splits)) / double(threads);
+  if (splits > 1) choice.ns += cpu_launch_ns + entries * (3 + 3 * double(splits)) / double(threads);
   // Panels travel from the core that packs them to those that read them, and so do heaps.
   if (!fused) choice.ns += cpu_launch_ns + 0.3 * operand_bytes(shape) / double(threads);
   if (shape.searches) choice.ns += cpu_launch_ns;
@@ -156,7 +167,7 @@ Index choose_splits(const PairsShape& shape, const TileShape& tile) {
   if (shape.searches || shape.depth <= tile.depth || double(shape.rows) * double(shape.columns) > 1 << 20) return 1;
   if (shape.reduces && shape.columns > tile.columns) return 1;
   TileChoice best;
-  for (Index splits = 1; splits <= std::min(nominal_cpu_threads, ceil_div(shape.depth, tile.depth)); splits *= 2) {
+  for (Index splits = 1; splits < 2 * std::min(nominal_cpu_threads, ceil_div(shape.depth, tile.depth)); splits *= 2) {
     const TileChoice choice = best_shared_tiles(shape, tile, true, CpuPool{}.threads, splits);
     if (choice.ns < best.ns) best = choice;
   }
@@ -172,7 +183,7 @@ TileShape typical_cpu_tile(const PairsShape& shape) {
 TileChoice choose_cpu_tiles(const CpuPool& pool, const PairsShape& shape, const TileShape& tile, bool fused) {
   const Index depth = std::min<Index>(shape.depth, tile.depth);
   TileChoice choice =
-      solo_cut(shape, tile_sides(shape, tile), tile_costs(shape, true, true), [&](Index rows, Index columns) {
+      solo_cut(shape, tile_sides(shape, tile, true), tile_costs(shape, true, true), [&](Index rows, Index columns) {
         return rows * (columns + tile.micro_columns) + (rows + tile.micro_columns) * depth;
       });
   if (!pool.optional) choice = {};
@@ -189,13 +200,13 @@ TileChoice choose_cpu_tiles(const CpuPool& pool, const PairsShape& shape, const 
 
 TileChoice choose_direct_cpu_tiles(const CpuPool& pool, const PairsShape& shape, int vector_width, bool strided_out) {
   // Without packing's watch, a semiring takes the steps that keep NaN.
-  const int instructions = shape.instructions == 2 ? 3 : shape.instructions;
+  const double instructions = shape.instructions == 2 ? 3 : shape.instructions;
   const bool whole_vectors = shape.columns % vector_width == 0;
   const auto costs = [&](bool alone) {
-    return Costs{1.25 * instruction_ns * instructions * shape.element_bytes,
-                 fetch_ns(shape, alone) * shape.element_bytes + (shape.a_column_major ? 0.05 : 0),
+    return Costs{1.05 * instruction_ns * instructions * shape.element_bytes,
+                 fetch_ns(shape, alone) / 2 * shape.element_bytes + (shape.a_column_major ? 0.05 : 0),
                  packing_ns(shape, shape.b_column_major, alone),
-                 strided_out ? 0.9 : ((whole_vectors ? 0.03 : 0.06) + 0.001 * line_ns(shape)) * shape.element_bytes,
+                 strided_out ? 0.9 : ((whole_vectors ? 0.06 : 0.12) + 0.002 * line_ns(shape)) * shape.element_bytes,
                  line_ns(shape),
                  50};
   };
@@ -205,7 +216,7 @@ TileChoice choose_direct_cpu_tiles(const CpuPool& pool, const PairsShape& shape,
   const TileChoice solo =
       solo_cut(shape, sides, costs(true), [&](Index, Index columns) { return columns * shape.depth; });
   if (pool.optional && is_brief(solo.ns)) return solo;
-  const TileChoice shared = best_cut(shape, sides, costs(false), pool.threads, 1);
+  const TileChoice shared = best_cut(shape, sides, costs(false), pool.threads, 1, shape.depth);
   return pool.optional && solo.ns < shared.ns ? solo : shared;
 }
 

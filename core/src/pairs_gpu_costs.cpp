@@ -23,7 +23,7 @@ double sink_cycles(const PairsShape& shape, Index splits) {
 double finish_cycles(const PairsShape& shape, Index column_tiles, Index splits) {
   const double bytes = double(shape.rows) * double(shape.columns) * shape.element_bytes;
   const double merge = double(splits) * (32 + 0.004 * bytes) + 3 * double(shape.rows) * double(column_tiles);
-  const double groups = 12.0 * shape.element_bytes * double(std::min(column_tiles, shape.most_groups));
+  const double groups = (60 + 6.0 * shape.element_bytes) * double(std::min(column_tiles, shape.most_groups));
   return (splits > 1 ? next_launch_cycles + merge : 0) +
          (shape.reduces && column_tiles > 1 ? next_launch_cycles + groups : 0);
 }
@@ -96,17 +96,31 @@ TileChoice choose_fused_gpu_tiles(const Device& device, const PairsShape& shape)
   return best;
 }
 
+Index choose_tiled_gpu_splits(const Device& device, const PairsShape& shape, Index tiles, int stage_depth) {
+  if (shape.depth < 32 || shape.searches) return 1;
+  const Index steps = ceil_div(shape.depth, stage_depth);
+  // In the time of a step. A multiprocessor's second block adds little speed, so it has to fill a gap.
+  const auto cost = [&](Index waves) {
+    const Index splits = std::clamp<Index>(waves * device.multiprocessors / tiles, 1, steps);
+    const Index taken = ceil_div(tiles * splits, device.multiprocessors);
+    const double merge = 2 + double(splits) / 40 + double(splits * shape.rows * shape.columns) / 5e4 / stage_depth;
+    return std::pair(
+        (double(ceil_div(steps, splits)) + 0.5) * (taken == 1 ? 1 : 0.9 * double(taken)) + (splits == 1 ? 0 : merge),
+        splits);
+  };
+  return std::min({cost(0), cost(1), cost(2), cost(4), cost(8)}).second;
+}
+
 double tiled_gpu_ns(const Device& device, const PairsShape& shape) {
   const Index columns = 512 / shape.element_bytes;
   const Index column_tiles = parts_of(shape.columns, columns);
   const Index tiles = parts_of(shape.rows, 128) * column_tiles;
-  // Splits spread few tiles over the machine.
-  const Index stages = parts_of(shape.depth, 64 / shape.element_bytes);
-  const Index splits =
-      shape.searches || shape.depth < 32 ? 1 : std::clamp<Index>(2 * Index{device.multiprocessors} / tiles, 1, stages);
-  const double tile = double(columns) * (1.1 * double(ceil_div(shape.depth, splits)) * step_cycles(shape) +
-                                         (shape.reduces ? 10 : 55) + sink_cycles(shape, splits)) +
-                      500;
+  const Index splits = choose_tiled_gpu_splits(device, shape, tiles, 64 / shape.element_bytes);
+  // Four warps do not hide the latency of a semiring's comparisons of doubles.
+  const double slowness =
+      shape.element_bytes == sizeof(double) && shape.instructions == 2 && !shape.inspects ? 1.4 : 1.1;
+  const double steps = slowness * double(ceil_div(shape.depth, splits)) * step_cycles(shape);
+  const double tile = double(columns) * (steps + (shape.reduces ? 10 : 55) + sink_cycles(shape, splits)) + 500;
   const auto waves = double(ceil_div(tiles * splits, device.multiprocessors));
   const Index groups =
       std::min(column_tiles, std::max<Index>(8 * Index{device.multiprocessors} * column_tiles / tiles, 1));

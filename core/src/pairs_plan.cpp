@@ -47,23 +47,6 @@ void settle_blocks(const TileChoice& choice, Index units, Plan& plan) {
   settle(plan.blocks, blocks_for(choice.blocks > 0 ? std::min(units, choice.blocks) : units));
 }
 
-/// With too few tiles to fill the machine, blocks share the inner dimension.
-Index choose_splits(const Device& device, const PairsShape& shape, const TileShape& tile, const PairsTiling& tiling) {
-  const Index tiles = tiling.row_tiles * tiling.column_tiles;
-
-  if (shape.depth < 32 || shape.searches) return 1;
-  // A multiprocessor's second block adds little speed, so it has to fill a gap or be worth its merge.
-  const auto cost = [&](Index blocks) {
-    const Index splits = std::clamp<Index>(blocks / tiles, 1, tiling.steps);
-    const double sharing = tiles * splits > device.multiprocessors ? 1.8 : 1;
-    const double merge =
-        splits == 1 ? 0 : 2 + double(splits) / 40 + double(splits * shape.rows * shape.columns) / 2e5 / tile.depth * 4;
-    return std::pair(double(ceil_div(tiling.steps, splits)) * sharing + merge, splits);
-  };
-  const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
-  return std::min({cost(1), cost(device.multiprocessors), cost(resident)}).second;
-}
-
 void deal_tiles(const TileChoice& choice, Index splits, PairsTiling& tiling, Plan& plan) {
   tiling.period = tiling.row_tiles * tiling.column_tiles;
   tiling.split_steps = ceil_div(tiling.steps, std::max<Index>(splits, 1));
@@ -137,7 +120,8 @@ PairsTiling plan_tiled(const Request& request, const PairsShape& shape, TileShap
   tiling.depth = tile.depth;
   tiling.steps = std::max<Index>(ceil_div(shape.depth, tiling.depth), 1);
   tiling.fused = fused;
-  if (device.is_gpu && !fused) choice.splits = choose_splits(device, shape, tile, tiling);
+  if (device.is_gpu && !fused)
+    choice.splits = choose_tiled_gpu_splits(device, shape, tiling.row_tiles * tiling.column_tiles, tile.depth);
 
   if (shape.reduces) {
     if (device.is_gpu)

@@ -55,15 +55,16 @@ Strategy product_strategy(const Request& request, const PairsShape& shape, bool 
   const Index thin = std::min(shape.rows, shape.columns);
   const Index wide = std::max(shape.rows, shape.columns);
   if (thin == 1 || (thin == 2 && shape.depth > 128 && operand_bytes(shape) > 1e6)) return Strategy::rows;
-  const bool narrow = gpu ? (thin <= 64 && wide <= 128) || (wide <= 256 && shape.depth >= 16 * wide) : wide <= 64;
-  if (plain && narrow && shape.depth > 1024) return Strategy::split;
+  const bool narrow = gpu ? (thin <= 64 && wide <= 128) || (wide <= 256 && shape.depth >= 16 * wide)
+                          : wide <= 64 || (thin <= 32 && shape.depth >= 16 * wide);
+  if (plain && narrow && shape.depth > (gpu ? 1024 : 512 * shape.element_bytes)) return Strategy::split;
   const PairsShape along_out = out_column_major ? transposed(shape) : shape;
   if (gpu) {
     const bool streams = shape.depth <= 128 && thin <= 64 && wide >= 16384;
-    const bool shallow = shape.depth <= 8 && thin * wide <= 1 << 24;
+    const bool shallow = shape.depth <= 8 && thin * wide <= 1 << 16;
     return streams || shallow ? Strategy::direct : tile_strategy(request, along_out);
   }
-  if (plain && is_tiny(shape, 1e5)) return Strategy::direct;
+  if (is_tiny(shape, plain ? 1e5 : 2e4)) return Strategy::direct;
   const auto [tiles_ns, tiles] = best_cpu_tiles(along_out);
   // The direct strategy sums in one run, whose error grows with its length.
   if (shape.depth > (shape.element_bytes == sizeof(float) ? 2048 : most_staged_depth)) return tiles;

@@ -17,7 +17,7 @@ double cpu_ns(const SegmentsShape& shape) {
   const auto values = double(shape.values);
   const auto segments = double(shape.segments);
   const auto columns = double(shape.columns);
-  if (!shape.whole_rows) return columns * (values * shape.step_ns + segments * 6 + 20);
+  if (!shape.whole_rows) return columns * (values * std::max(0.75 * shape.step_ns, 0.1) + segments * 10 + 8);
   const double step_ns = shape.row_pack > 1 ? 1.5 * shape.step_ns : std::max(shape.step_ns, 0.8);
   return values * (1 + columns * step_ns) + segments * (25 + columns * 1.2);
 }
@@ -25,7 +25,7 @@ double cpu_ns(const SegmentsShape& shape) {
 /// A piece for each thread, and more where the time allows threads to even out their speeds.
 Index cpu_pieces(const Request& request, const SegmentsShape& shape) {
   const double ns = cpu_ns(shape);
-  if (request.stays_solo(0.85 * ns)) return 1;
+  if (request.stays_solo(0.9 * ns)) return 1;
   if (ns < 2e6) return nominal_cpu_threads / 2;
   return nominal_cpu_threads * std::clamp<Index>(Index(ns / 2e6), 2, 256);
 }
@@ -38,7 +38,9 @@ Index cpu_share_length(const Request& request, const SegmentsShape& shape, Index
   const Index length = shape.values + shape.segments;
   const Index least =
       std::min<Index>(shape.whole_rows ? 2048 : 32768, ceil_div(length * bands, nominal_cpu_threads / 2));
-  return std::clamp<Index>(std::max(ceil_div(length, shares), std::min(least, length)), 1, 1 << 16);
+  const Index wanted = std::max({ceil_div(length, shares), std::min(least, length), Index{1}});
+  // A share that is too long for a plan is cut into equal ones.
+  return ceil_div(wanted, ceil_div(wanted, 1 << 16));
 }
 
 /// Balancing takes three launches, which are wasted where no lengths could leave much of the machine idle.
@@ -46,10 +48,11 @@ Strategy preferred_strategy(const Request& request, const SegmentsShape& shape) 
   const Index results = shape.segments * shape.columns;
   if (!request.device.is_gpu) {
     // Where blocks take whole columns there is nothing to balance, and in a brief call little.
-    const bool even = cpu_share_length(request, shape, std::max<Index>(shape.columns, 1)) > shape.values ||
-                      (cpu_ns(shape) < 6 * cpu_launch_ns && results >= nominal_cpu_threads / 2);
-    const bool gains_by_masks = shape.masks && shape.values < 32 * shape.segments;
-    return even && !shape.whole_rows && !gains_by_masks ? Strategy::team_per_segment : Strategy::balanced;
+    const bool whole_columns = cpu_share_length(request, shape, std::max<Index>(shape.columns, 1)) > shape.values;
+    const bool brief = !whole_columns && cpu_ns(shape) < 20 * cpu_launch_ns && results >= nominal_cpu_threads / 2;
+    const bool few_steps = shape.values <= 8 || shape.values >= (shape.masks ? 32 : 14) * shape.segments;
+    const bool simple = whole_columns ? few_steps : brief && (few_steps || !shape.masks);
+    return simple && !shape.whole_rows ? Strategy::team_per_segment : Strategy::balanced;
   }
   if (shape.values <= 320 && results >= 2048) return Strategy::thread_per_segment;
   // Even if one segment holds all the values, its team takes a few dozen batches of loads.
@@ -96,8 +99,12 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
     tiling.band = round_up(static_cast<int>(cpu_share(shape.columns, cached ? 16 : 64, tiling.band)), 16);
     tiling.band = std::min(tiling.band, plan.lanes * shape.lane_columns);
   }
-  settle(plan.items, gpu ? std::clamp<Index>(length / (Index{groups} * 1024), 8, 64)
-                         : cpu_share_length(request, shape, ceil_div(shape.columns, tiling.band)));
+  const Index bands = ceil_div(shape.columns, tiling.band);
+  // Where the bands alone fill a GPU, one share spares the search and the carries.
+  const bool one_share = bands >= 2 * Index{request.device.multiprocessors} && length <= 128 * Index{groups};
+  const Index gpu_items =
+      one_share ? ceil_div(length + 1, groups) : std::clamp<Index>(length / (Index{groups} * 1024), 8, 64);
+  settle(plan.items, gpu ? gpu_items : cpu_share_length(request, shape, bands));
   tiling.share = groups * plan.items;
   tiling.row_pack = shape.row_pack;
   tiling.short_limit = groups == 1 ? tiling.share : std::max(2 * plan.items, 16);

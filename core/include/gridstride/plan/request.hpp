@@ -48,11 +48,11 @@ inline constexpr Index nominal_cpu_threads = 32;
 
 /// What a CPU loses to waking its pool and waiting for it. Shorter work gets one block, which the calling thread runs
 /// if its scratch fits on the stack.
-inline constexpr double cpu_launch_ns = 6000;
+inline constexpr double cpu_launch_ns = 5000;
 inline constexpr std::size_t solo_scratch_bytes = 96 << 10;
 
 /// Whether one core finishes this much sooner than the pool would.
-inline bool is_brief(double cpu_ns) { return cpu_ns < 1.15 * cpu_launch_ns; }
+inline bool is_brief(double cpu_ns) { return cpu_ns < 1.1 * cpu_launch_ns; }
 
 /// A CPU block's part of `work`: at most `most`, and such that the blocks divide evenly among the threads. Parts do not
 /// shrink below `least`.

@@ -54,14 +54,14 @@ GRIDSTRIDE_FUNCTION Neighbour<T> replace_worst(const NeighbourLists<T>& heaps, I
 
 /// A distance that at least `k` of a row's reach: the k-th least of the minima of `Sets` disjoint sets of them. A CPU's
 /// vectors find it in the time of a few steps of a heap.
-template <int Sets, class Element, class Finish>
-GRIDSTRIDE_FUNCTION Element reached_by(int k, const Element* totals, int columns, const Finish& finisher) {
+template <int Sets, class Element>
+GRIDSTRIDE_FUNCTION Element reached_by(int k, const Element* distances, int columns) {
   Element minima[Sets];
   for (Element& least : minima) least = highest<Element>;
   for (int first = 0; first < columns; first += Sets) {
     const int count = clipped(first, Sets, columns);
     GRIDSTRIDE_VECTOR_LOOP
-    for (int set = 0; set < count; ++set) minima[set] = relaxed_min(minima[set], finisher(totals[first + set]));
+    for (int set = 0; set < count; ++set) minima[set] = relaxed_min(minima[set], distances[first + set]);
   }
   // Counted in the element type, so that counts fill a vector as the minima do.
   Element no_greater[Sets] = {};
@@ -75,10 +75,10 @@ GRIDSTRIDE_FUNCTION Element reached_by(int k, const Element* totals, int columns
   return reached;
 }
 
-template <class Element, class Finish>
-GRIDSTRIDE_FUNCTION Element bound_of_row(int k, const Element* totals, int columns, const Finish& finisher) {
+template <class Element>
+GRIDSTRIDE_FUNCTION Element bound_of_row(int k, const Element* distances, int columns) {
   if (columns < 2 * k || k > 96) return highest<Element>;
-  return k <= 24 ? reached_by<32>(k, totals, columns, finisher) : reached_by<128>(k, totals, columns, finisher);
+  return k <= 24 ? reached_by<32>(k, distances, columns) : reached_by<128>(k, distances, columns);
 }
 
 template <Team T, class Element, class Finish>
@@ -91,18 +91,21 @@ GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const NeighbourSink<Element>& 
     for (int place = 0; tile.opens_group && place < k; ++place)
       sink.heaps.set(query, first + place, Neighbour<Element>::none());
     Neighbour<Element> worst = sink.heaps.get(query, first);
-    const Element* totals = tile.totals.row(i).data;
+    Element* totals = tile.totals.row(i).data;
     const auto columns = static_cast<int>(tile.totals.columns);
+    // A CPU finishes the row once, so that its bound and its entries cannot be rounded differently.
+    for (int j = 0; !T::Walk::gpu && j < columns; ++j) totals[j] = finisher(totals[j]);
+    const auto distance_of = [&](Element total) { return T::Walk::gpu ? finisher(total) : total; };
     // A row that keeps improving, as a first or a sorted one does, is bounded by its own best on a CPU.
     Element limit = relaxed_min(highest<Element>, worst.distance);
     [[maybe_unused]] int patience = tile.opens_group ? 0 : 4;
-    const auto passes = [&](int /*j*/, Element total) { return !(finisher(total) > limit); };
+    const auto passes = [&](int /*j*/, Element total) { return !(distance_of(total) > limit); };
     for_each_passing<typename T::Walk>(totals, columns, passes, [&](int j) {
       if constexpr (!T::Walk::gpu) {
         if (patience-- == 0)
-          limit = relaxed_min(limit, bound_of_row(k + int{sink.answers.skips_self}, totals, columns, finisher));
+          limit = relaxed_min(limit, bound_of_row(k + int{sink.answers.skips_self}, totals, columns));
       }
-      const Neighbour<Element> entry{finisher(totals[j]), tile.left + j};
+      const Neighbour<Element> entry{distance_of(totals[j]), tile.left + j};
       if (entry.distance > limit || !entry.before(worst) || sink.answers.excludes(query, entry.index)) return;
       worst = replace_worst(sink.heaps, query, first, k, entry);
       limit = relaxed_min(limit, worst.distance);

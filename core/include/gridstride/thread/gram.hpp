@@ -25,7 +25,7 @@ struct GramUnit {
   bool diagonal;  // The tile is symmetric itself.
   int rows;       // Of the product that the kernel computes, folding included.
   int columns;
-  double* partial;
+  double* partial;  // Null if the kernel finishes the tile itself.
 };
 
 /// The tiles of one split are neighbours, so that they find its rows in the cache.
@@ -54,7 +54,7 @@ GRIDSTRIDE_FUNCTION GramUnit<T> gram_unit(const GramOperands<T>& operands, const
           operands.symmetric && top == left,
           rows + folded,
           columns + folded,
-          partials + split * tiling.partial_size + top * tiling.partial_pitch + left};
+          partials == nullptr ? nullptr : partials + split * tiling.partial_size + top * tiling.partial_pitch + left};
 }
 
 template <class Out>

@@ -100,6 +100,8 @@ TEST_P(Covariance, BigShapes) {
   for (const Shape& shape : {Shape{200'003, 2}, {10'000, 20}}) check(far_away(shape), both_orders, default_plan);
 }
 
+TEST_P(Covariance, BigAndWide) { check(far_away({2900, 267}), both_orders, default_plan); }
+
 RUN_SUITE_ON(Covariance, targets(floating_types));
 
 class Moments : public Covariance {

@@ -119,6 +119,13 @@ TEST_P(Gram, BigShapes) {
   }
 }
 
+TEST_P(Gram, BigAndWide) {
+  // Neither side is a whole number of any tile. 272 columns are whole vectors, but no whole pairs of them.
+  const Array v = random({2750, 272});
+  check(v, {});
+  check(v, {.weights = random({2750}), .scaling = {2, -1}, .in_f64 = true}, {all_row_major}, default_plan);
+}
+
 RUN_SUITE_ON(Gram, targets(floating_types));
 
 }  // namespace

@@ -51,6 +51,7 @@ class HardDistance : public NeighbourTest {
     check_distances(spread);
     for (const Plan& plan : tiled_and_fused({{.splits = 3}})) check_two_sets(spread, all_column_major, plan);
     check_rows(spread, all_row_major, {.strategy = Strategy::along, .splits = 3});
+    check_rows(spread, all_column_major, {.strategy = Strategy::across, .splits = 1});
   }
 
   // The same, where the distance is known without the reference, to the eight digits that are given.
@@ -143,6 +144,28 @@ TEST_P(HardDistance, CorrelationSurvivesAnOutlierInFront) {
   to[0] = to[1] = 0.3L;
   const PointSets sets = planted(from, to, Metric::correlation, 16, 8, 1024);
   check_rows(sets, all_column_major, {.strategy = Strategy::across, .splits = 1});
+}
+
+TEST_P(HardDistance, RowsThatGrowOrShrinkByManyOrdersAlongTheWay) {
+  // The lengths lie around those at which a CPU cuts a row into runs.
+  const Real orders = type == Type::f32 ? 100 : 1200;
+  for (const Index columns : {8, 9, 33, 257, 383, 385}) {
+    Array points = random({22, columns});
+    for (Index at = 0; at < points.size(); ++at) {
+      const Real along = Real(at % columns) / columns - 0.5L;
+      const Index trend = at / columns % 11 % 3 - 1;
+      points.values[at] = rounded(type, points.values[at] * std::exp2(trend * along * orders));
+    }
+    for (const Measure& measure : std::vector<Measure>{Metric::euclidean,
+                                                       Metric::cosine,
+                                                       Metric::correlation,
+                                                       {Metric::minkowski, 3},
+                                                       {Metric::minkowski, 3.2}}) {
+      const PointSets sets(points, 11, measure);
+      check_rows(sets, all_row_major, {.strategy = Strategy::along, .splits = 1});
+      check_rows(sets, all_column_major, {.strategy = Strategy::across, .splits = 1});
+    }
+  }
 }
 
 TEST_P(HardDistance, ExtremePowers) {

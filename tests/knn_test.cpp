@@ -1,4 +1,6 @@
 // knn and merge_neighbours against the reference.
+#include <numeric>
+
 #include "neighbour_fixture.hpp"
 #include "support/reference_files.hpp"
 
@@ -45,13 +47,34 @@ TEST_P(Knn, EveryRowNearerThanTheLast) {
   // In pairs of equal rows, so that ties meet every bound.
   const Array base = tabulated(type, {1100, 1}, [](Index row) { return 2000 - row / 2; });
   const Placed queries = input(constant({3, 1}, 0));
-  for (const Index k : {1, 7, 24, 25, 96, 97}) {
+  for (const Index k : {1, 5, 6, 24, 97}) {
     const Array nearest = tabulated(Type::i64, {3, k}, [&](Index at) { return (1099 - at % k) ^ 1; });
     for (const Plan& plan : strategies(Metric::cityblock)) {
       EXPECT_TRUE(matches(find(queries, input(base), k, Metric::cityblock, plan).indices, exactly(nearest.values)))
           << "k " << k << ", " << to_string(plan);
     }
   }
+}
+
+TEST_P(Knn, TiesInfinitiesAndNanAcrossManyTiles) {
+  // The queries are the first rows. Dot products are negative too, and some are -0.
+  for (const Metric metric : {Metric::cityblock, Metric::dot}) {
+    for (const Index finite_every : {1, 2, 90}) {
+      Array base = whole({2600, 1}, -3, 3);
+      for (Index row = 3; row < base.size(); ++row) {
+        if (row % finite_every != 0) base.values[row] = row % 97 == 0 ? infinity : not_a_number;
+      }
+      for (const bool skip_self : {false, true})
+        check({rows_of(base, {0, 1, 2}), base, metric, {.skip_self = skip_self}}, {6, 40, 400}, Ties::exact);
+    }
+  }
+}
+
+TEST_P(Knn, ARowThatIsSkippedTakesNoNeighboursPlace) {
+  const Array base = random({700, 2});
+  std::vector<Index> first(40);
+  std::iota(first.begin(), first.end(), 0);
+  check({rows_of(base, first), base, Metric::cityblock, {.skip_self = true}}, {5, 6, 7, 8, 9});
 }
 
 TEST_P(Knn, AwkwardSizes) {

@@ -33,6 +33,15 @@ TEST_P(Map, EveryLayout) {
   for (const Layouts& layouts : layout_mixes()) check({3, 19, 13}, layouts);
 }
 
+TEST_P(Map, TransposesBlocksWithRaggedEdges) {
+  for (const Shape& shape : {Shape{16, 16}, {37, 83}, {150, 17}, {19, 3, 70}}) {
+    for (const Plan& plan : {Plan{}, Plan{.blocks = 3}, Plan{.items = 1}, Plan{.items = 9}}) {
+      check(shape, {row_major, row_major, column_major}, plan);
+      check(shape, {column_major, row_major, row_major}, plan);
+    }
+  }
+}
+
 TEST_P(Map, AwkwardLengthsAndLaunchShapes) {
   for (const Plan& plan : stream_plans()) {
     for (const Index n : {0, 1, 33, 9001}) check({n}, {misaligned, misaligned, misaligned}, plan);

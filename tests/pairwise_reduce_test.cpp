@@ -61,7 +61,7 @@ TEST_P(PairwiseReduce, ARadiusIncludesItsEdgeAndEqualPointsButNotThePointItself)
 }
 
 TEST_P(PairwiseReduce, ExponentsFarOutOfRange) {
-  const PointSets sets(random({45, 3}), 12, Metric::euclidean);
+  const PointSets sets(random({345, 3}), 12, Metric::euclidean);
   for (const double scale : {-1e6, 1e6, 0.0}) check_reduced(sets, {log_sum_exp, scale});
   for (const double bandwidth : {1e-30, 0.05, 1e30}) check_reduced(sets, {gaussian_sum, bandwidth});
 }

@@ -145,6 +145,7 @@ class ReduceFloats : public Reduce {
 
 TEST_P(ReduceFloats, DotInEveryLayout) {
   for (const Layouts& layouts : layout_mixes()) check_dot({19, 37}, layouts);
+  check_dot({83, 150}, {row_major, column_major, row_major});
   for (const Index n : {0, 1, 3, 1025}) check_dot({n}, all_row_major);
   for (const Plan& plan : stream_plans()) check_dot({9001}, all_row_major, plan);
 }

@@ -114,6 +114,12 @@ bool small_gram_tiles_pay(const GramShape& shape) {
              (width > 128 && width <= 192 ? 32768 : std::max<Index>(200'000'000 / (shape.rows * shape.columns), 800));
 }
 
+bool wide_cpu_gram_tiles_pay(const GramShape& shape) {
+  // There must be work enough to share out, in spite of the fewer tiles.
+  return std::min(shape.rows, shape.columns) >= 256 && shape.length >= 64 &&
+         double(shape.length) * double(shape.rows) * double(shape.columns) >= 2e8;
+}
+
 bool portable_gram_pays(const Device& device, const GramShape& shape) {
   if (shape.element_bytes == sizeof(float)) return !device.fast_doubles;
   // The native kernel's warps take turns to hand in a triangle of 64, which a short split does not repay.
@@ -153,7 +159,7 @@ GramTiling plan_gram(const Request& request, const GramShape& shape, const GramK
   tiling.splits = plan.splits = std::max<Index>(ceil_div(shape.length, tiling.split_length), 1);
 
   constexpr Index micro = gram_patch;
-  tiling.partial_pitch = round_up(shape.columns, micro);
+  tiling.partial_pitch = round_up(shape.columns, gpu ? micro : std::max<Index>(micro, kernel.fold_width));
   // The extra cache line keeps the same entry of successive splits out of one cache set.
   tiling.partial_size = round_up(shape.rows, micro) * tiling.partial_pitch + 8;
   const Index entries = shape.rows * shape.columns;

@@ -192,9 +192,10 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     // A core overlaps the chains of sums of successive tiles.
     const Index solo_share = shape.reduces && shape.operands == 1 ? 160 * shape.pack : std::max<Index>(elements, 1);
     const Index share = brief ? solo_share : cpu_share(elements, least, most);
-    const Index pieces = ceil_div(packs, ceil_div(shape.transposing ? 64 : share, shape.pack));
+    const Index pieces = ceil_div(packs, ceil_div(shape.transposing ? turned_length : share, shape.pack));
     settle(plan.items, ceil_div(packs, pieces));
-    const Index lines = share / (Index{plan.items} * shape.pack);
+    const Index lines =
+        round_up(share / (Index{plan.items} * shape.pack), shape.transposing ? shape.pack : 1);
     plan.tile_rows =
         plan.threads / plan.lanes * static_cast<int>(std::clamp<Index>(lines, 1, std::max<Index>(shape.lines, 1)));
     if (shape.reduces) most_blocks = 16 * cpu_partials;

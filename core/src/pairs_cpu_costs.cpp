@@ -129,10 +129,12 @@ Costs tile_costs(const PairsShape& shape, bool fused, bool alone) {
               line_ns(shape),
               60};
   if (shape.searches) {
-    // Each group fills a heap of its own, beside its neighbours', and all are ranked afterwards.
+    // Each group fills a list of its own, beside its neighbours', and all are ranked afterwards.
+    // A reservoir takes a neighbour in about a third of a heap's time.
+    const double steps = std::min(double(shape.neighbours), 4 + double(shape.neighbours) / 3);
     costs.entry = 0.05 * shape.element_bytes;
-    costs.row = 40 + 40 * double(shape.neighbours);
-    costs.shared_row = 800 + 100 * double(shape.neighbours);
+    costs.row = 40 + 40 * steps;
+    costs.shared_row = 800 + 100 * steps;
   } else if (shape.reduces) {
     costs.entry = 0.13 * shape.element_bytes;
     costs.row = 40;

@@ -17,7 +17,8 @@ double cpu_ns(const SegmentsShape& shape) {
   const auto values = double(shape.values);
   const auto segments = double(shape.segments);
   const auto columns = double(shape.columns);
-  if (!shape.whole_rows) return columns * (values * std::max(0.75 * shape.step_ns, 0.1) + segments * 10 + 8);
+  const double segment_ns = shape.masks && values < 32 * segments ? 5 : 10;
+  if (!shape.whole_rows) return columns * (values * std::max(0.75 * shape.step_ns, 0.1) + segments * segment_ns + 8);
   const double step_ns = shape.row_pack > 1 ? 1.5 * shape.step_ns : std::max(shape.step_ns, 0.8);
   return values * (1 + columns * step_ns) + segments * (25 + columns * 1.2);
 }

@@ -92,6 +92,18 @@ GRIDSTRIDE_FUNCTION T pow(T x, T p) {
   return gridstride::exp2(p * gridstride::log2(x));
 }
 
+namespace detail {
+/// Whether |log2(x)| <= limit, a whole number.
+template <Real T>
+GRIDSTRIDE_FUNCTION bool exponent_within(T x, T limit) {
+#if defined(GRIDSTRIDE_DEVICE_PASS)
+  return gridstride::abs(gridstride::log2(x)) <= limit;
+#else
+  return (x >= Format<T>::two_to(-limit)) & (x <= Format<T>::two_to(limit));
+#endif
+}
+}  // namespace detail
+
 template <class T, int N>
 GRIDSTRIDE_FUNCTION Simd<T, N> exp2(Simd<T, N> x) {
   return lanewise([](T lane) { return gridstride::exp2(lane); }, x);

@@ -117,6 +117,8 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
           unit.b.row_stride == unit.b.columns ? stage.depth * unit.b.columns * sizeof(Element) : 0;
       [[maybe_unused]] const Index step_bytes = gpu ? 0 : ceil_div(stage_bytes, Index{count} * steps);
       for_each_own([&]([[maybe_unused]] int own) {
+        if (!gpu && stage_bytes == 0) prefetch_part(rows_of(unit.b, row + stage.depth), own, count);
+        if (!gpu && !unit.diagonal) prefetch_part(rows_of(unit.a, row + stage.depth), own, count);
         Micro micro;
         micro.reset(Dot{});
         const Work* a_row = known_shared(a.data) + seat.group * a.pitch + top;
@@ -184,9 +186,8 @@ struct FinishGramKernel : KernelTraits<gram_finish_threads> {
   }
 };
 
-template <class Tuning, class Work, class Element>
+template <class Tuning, class Tile, class Work, class Element>
 GramStage gram_stage(const GramOperands<Element>& operands, const GramTiling& tiling) {
-  using Tile = typename Tuning::template GramTile<Work>;
   using Micro = MicroTile<Tile, Work>;
   const auto pitch_of = [&](const Matrix<const Element>& m) {
     if (tiling.fold > 1) return tiling.stride;
@@ -207,20 +208,36 @@ GramStage gram_stage(const GramOperands<Element>& operands, const GramTiling& ti
   return {depth, a_pitch, b_pitch, depth * a_pitch, centres, totals, totals + totals_size};
 }
 
+/// Calls f with the tile for a result of this shape.
+template <class Tuning, class Work, class F>
+auto with_gram_tile([[maybe_unused]] const GramShape& shape, const F& f) {
+  if constexpr (!Tuning::Walk::gpu) {
+    if (wide_cpu_gram_tiles_pay(shape)) return f(typename Tuning::template WideGramTile<Work>{});
+  }
+  return f(typename Tuning::template GramTile<Work>{});
+}
+
 template <class Tuning, class Work>
-constexpr GramKernelShape portable_gram_shape() {
-  using Tile = typename Tuning::template GramTile<Work>;
-  return {Tile::rows, std::max(MicroTile<Tile, Work>::rows, MicroTile<Tile, Work>::columns), Tile::threads,
-          Tile::min_blocks};
+GramKernelShape portable_gram_shape(const GramShape& shape) {
+  return with_gram_tile<Tuning, Work>(shape, []<class Tile>(Tile) {
+    using Micro = MicroTile<Tile, Work>;
+    return GramKernelShape{Tile::rows, std::max(Micro::rows, Micro::columns), Tile::threads, Tile::min_blocks};
+  });
+}
+
+template <class T, class Out>
+GramShape shape_of_gram(const GramProblem<T, Out>& problem) {
+  return {problem.operands.a.rows, problem.out.rows, problem.out.columns, problem.operands.symmetric, sizeof(Out)};
 }
 
 template <class Tuning, class Exec, class Element, class Out>
 void launch_portable(const Exec& exec, const GramJob<GramProblem<Element, Out>>& job, Plan& plan) {
-  using Kernel = GramKernel<Element, Out, typename Tuning::template GramTile<Out>>;
-  const GramStage stage = gram_stage<Tuning, Out>(job.problem.operands, job.tiling);
-  plan.scratch_bytes =
-      launch_teams<Tuning>(exec, "gridstride::gram", plan.blocks, plan.threads, stage.size * sizeof(Out),
-                           Kernel{{}, job.problem.operands, job.tiling, job.partials, stage, job.problem.result()});
+  plan.scratch_bytes = with_gram_tile<Tuning, Out>(shape_of_gram(job.problem), [&]<class Tile>(Tile) {
+    using Kernel = GramKernel<Element, Out, Tile>;
+    const GramStage stage = gram_stage<Tuning, Tile, Out>(job.problem.operands, job.tiling);
+    return launch_teams<Tuning>(exec, "gridstride::gram", plan.blocks, plan.threads, stage.size * sizeof(Out),
+                                Kernel{{}, job.problem.operands, job.tiling, job.partials, stage, job.problem.result()});
+  });
   if (!Tuning::Walk::gpu && finishes_gram(job.tiling, false)) return;
   const int threads = Tuning::Walk::gpu ? gram_finish_threads : 1;
   launch_teams<Tuning>(exec, "gridstride::gram::finish", job.tiling.finish_blocks, threads,

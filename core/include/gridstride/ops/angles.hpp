@@ -93,9 +93,12 @@ struct Rescaled {
   double b_scale = 0x1p1000;
   Sums sums = {};
 
-  GRIDSTRIDE_FUNCTION Rescaled with(double a, double b) const {
+  GRIDSTRIDE_FUNCTION Rescaled ready_for(double a, double b) const {
     const bool fits = gridstride::abs(a * a_scale) <= 0x1p200 && gridstride::abs(b * b_scale) <= 0x1p200;
-    const Rescaled ready = fits ? *this : at(scale_for(a, a_scale), scale_for(b, b_scale));
+    return fits ? *this : at(scale_for(a, a_scale), scale_for(b, b_scale));
+  }
+  GRIDSTRIDE_FUNCTION Rescaled with(double a, double b) const {
+    const Rescaled ready = ready_for(a, b);
     return {ready.a_scale, ready.b_scale, ready.sums.with(a * ready.a_scale, b * ready.b_scale)};
   }
   GRIDSTRIDE_FUNCTION Rescaled with(const Rescaled& more) const {

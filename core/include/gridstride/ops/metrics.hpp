@@ -146,7 +146,7 @@ struct Minkowski {
   template <Real T>
   GRIDSTRIDE_FUNCTION bool suspect(T sum) const {
     const T limit = sizeof(T) == 8 ? 900 : p < 1 ? -1 : p < 2 ? 50 : 100;
-    return !is_nan(sum) && !(gridstride::abs(gridstride::log2(sum)) <= limit && T(p) < highest<T>);
+    return !is_nan(sum) && !(detail::exponent_within(sum, limit) && T(p) < highest<T>);
   }
   GRIDSTRIDE_FUNCTION double power() const { return p; }
 };

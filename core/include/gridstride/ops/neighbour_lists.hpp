@@ -65,7 +65,7 @@ struct Answers {
 template <class T>
 struct NeighbourSink {
   Answers<T> answers = {};
-  NeighbourLists<T> heaps = {};  // Queries x (groups k).
+  NeighbourLists<T> heaps = {};  // Queries x (groups k). For a large k, a CPU has reservoirs instead.
 };
 
 }  // namespace gridstride::detail

@@ -104,6 +104,7 @@ struct Fold {
   using Finished = decltype(detail::finish(std::declval<Safe>(), std::declval<State>(), 0));
   using Result = std::conditional_t<std::same_as<T, float> && std::same_as<Finished, double>, float, Finished>;
 
+  static constexpr bool maps = false;  // Whether `step` changes the elements before the operation sees them.
   Safe op;
 
   GRIDSTRIDE_FUNCTION explicit Fold(const Op& operation) : op(safe_form<T>(operation)) {}

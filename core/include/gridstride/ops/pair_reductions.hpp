@@ -65,11 +65,15 @@ struct LogSumExp {
   GRIDSTRIDE_FUNCTION Terms<T> step(Terms<T> terms, T distance) const {
     return merge(terms, Terms<T>{1, distance * T(scale)});
   }
+  /// The lesser of exp(x) and exp(y) over the greater.
+  template <Real T>
+  GRIDSTRIDE_FUNCTION static double ratio(T x, T y) {
+    return gridstride::exp2(x == y ? T(0) : gridstride::abs(x - y) * T(-1 / detail::ln_2));
+  }
   template <Real T>
   GRIDSTRIDE_FUNCTION Terms<T> merge(Terms<T> x, Terms<T> y) const {
-    const double ratio =
-        gridstride::exp2(x.peak == y.peak ? T(0) : gridstride::abs(x.peak - y.peak) * T(-1 / detail::ln_2));
-    return {x.peak < y.peak ? x.sum * ratio + y.sum : y.sum * ratio + x.sum, gridstride::max(x.peak, y.peak)};
+    const double share = ratio(x.peak, y.peak);
+    return {x.peak < y.peak ? x.sum * share + y.sum : y.sum * share + x.sum, gridstride::max(x.peak, y.peak)};
   }
   template <Real T>
   GRIDSTRIDE_FUNCTION double finish(Terms<T> terms) const {

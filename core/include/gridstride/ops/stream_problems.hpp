@@ -83,6 +83,7 @@ struct ReduceProblem {
   using Result = typename Base::Result;
 
   struct MappedFold : Base {
+    static constexpr bool maps = !std::same_as<F, Unmapped>;
     F f;
 
     template <class... Elements>

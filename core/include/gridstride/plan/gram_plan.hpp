@@ -58,6 +58,9 @@ bool product_beats_split(const Device& device, const GramShape& shape);
 /// Whether a GPU should cut a wide result into tiles of 64, not 128.
 bool small_gram_tiles_pay(const GramShape& shape);
 
+/// Whether a CPU should cut it into tiles of 128, not 64.
+bool wide_cpu_gram_tiles_pay(const GramShape& shape);
+
 /// Whether the portable kernel is a GPU's faster one, and no less accurate.
 bool portable_gram_pays(const Device& device, const GramShape& shape);
 

@@ -21,6 +21,9 @@ struct LineTiling {
 
 LineTiling line_tiling(const Plan& plan, Index lines, Index length);
 
+/// The length of a CPU's tile where some operand lies across the lines.
+inline constexpr int turned_length = 64;
+
 struct StreamShape {
   Index lines;
   Index length;

@@ -26,6 +26,11 @@ bool reads_in_packs(const Matrix<const T>& m) {
   return m.rows % width == 0 && is_dense<Walk, width>(m.column(0)) && (m.columns == 1 || m.column_stride % width == 0);
 }
 
+template <class Value, int Rows>
+struct alignas(cache_line_bytes) RunsOfRows {
+  Value values[Rows][longest_run + shortest_run<Value>];  // Padded, so that the rows lie in different cache sets.
+};
+
 /// One lane's states for the `height` rows from `top` of a matrix of `rows` >= Width rows.
 template <class Walk, int Width, class Element, class State>
 class AcrossStates {
@@ -42,6 +47,9 @@ class AcrossStates {
   /// Folds this group's share of the columns column_at(0), ..., column_at(count - 1).
   template <class Fold, class ColumnAt, class... Operands>
   GRIDSTRIDE_FUNCTION void add(const Fold& fold, int count, const ColumnAt& column_at, const Operands&... operands) {
+    if constexpr (!Walk::gpu && Heavy<Fold> && TakesRuns<Fold>) {
+      if (seat_.groups == 1 && count >= 4 * shortest_run<double>) return add_runs(fold, count, column_at, operands...);
+    }
     constexpr int batch = Heavy<Fold> ? 1 : Walk::gpu && Width == 1 ? Walk::scalar_batch : 4;
     int at = own_row(0) < rows_ ? seat_.group : count;
     GRIDSTRIDE_ROLLED
@@ -89,6 +97,32 @@ class AcrossStates {
   GRIDSTRIDE_FUNCTION Index own_row(int pack) const { return top_ + (pack * seat_.lanes + seat_.lane) * Width; }
   // A ragged last pack moves up to overlap its neighbour; only rows from own_row on are delivered.
   GRIDSTRIDE_FUNCTION Index first_row(int pack) const { return gridstride::min(own_row(pack), rows_ - Width); }
+
+  /// Gathering a run of each row costs less than such a fold's steps. Neighbouring rows find its lines in the cache.
+  template <class Fold, class ColumnAt, class... Operands>
+  GRIDSTRIDE_FUNCTION void add_runs(const Fold& fold, int count, const ColumnAt& column_at,
+                                    const Operands&... operands) {
+    using Value = typename Fold::Value;
+    for_each_run(count, [&](int first, int length) {
+      for (int pack = 0; pack < packs() && own_row(pack) < rows_; ++pack) {
+        const auto gather = [&](const Matrix<const Element>& operand) {
+          RunsOfRows<Value, Width> runs;
+          for (int at = 0; at < length; ++at) {
+            const Line<const Element> column = operand.column(column_at(first + at), first_row(pack));
+            prefetch(column.data, 2 * cache_line_bytes);
+            GRIDSTRIDE_UNROLL
+            for (int i = 0; i < Width; ++i) runs.values[i][at] = column[i];
+          }
+          return runs;
+        };
+        [&](const auto&... runs) {
+          GRIDSTRIDE_ROLLED
+          for (int i = 0; i < Width; ++i)
+            states_[pack][i] = add_run(fold.op, states_[pack][i], length, +runs.values[i]...);
+        }(gather(operands)...);
+      }
+    });
+  }
 
   /// Less than a batch, still with several loads in flight.
   template <class Fold, class ColumnAt, class... Operands>

@@ -28,6 +28,18 @@ GRIDSTRIDE_FUNCTION void map_tile(const T& team, const F& f, Matrix<Out> out, bo
   finish_stores(bypass);
 }
 
+/// A CPU asks for one of `parts` of a block, so that it can spread its requests over its arithmetic.
+template <class Element>
+GRIDSTRIDE_FUNCTION void prefetch_part(Matrix<Element> block, int part, int parts) {
+  if (block.column_major()) block = block.transposed();
+  if (block.column_stride != 1 || block.columns == 0) return;
+  const Index bytes = block.columns * Index{sizeof(Element)};
+  for (Index row = part; row < block.rows; row += parts) {
+    for (Index at = 0; at < bytes; at += cache_line_bytes) prefetch(block.row(row).data, at);
+    prefetch(block.row(row).data, bytes - 1);
+  }
+}
+
 /// Asks for all of a block of an operand at once.
 template <Team T, class Element>
 GRIDSTRIDE_FUNCTION void prefetch_block(const T& team, Matrix<const Element> block) {

@@ -18,7 +18,34 @@ struct Finisher {
     const T distance = finish_total(op, total, columns);
     return Suspects<Op, T> && done ? total : distance;
   }
+
+  /// For a CPU, whose compiler makes no vectors of a long step that has the choice above in it.
+  template <class T>
+  GRIDSTRIDE_FUNCTION void finish_in_place(T* totals, int count) const {
+    if (done) return;
+    const Finisher own = *this;  // A copy, which no store can be suspected of changing.
+    for (int j = 0; j < count; ++j) totals[j] = finish_total(own.op, totals[j], own.columns);
+  }
 };
+
+/// A CPU finishes a row with its vectors, and then looks for the few entries to compute again.
+template <class Problem, class Op, class Element>
+GRIDSTRIDE_FUNCTION void repair_row(const Problem& problem, const Finisher<Op>& finisher,
+                                    const FinishedTile<Element>& tile, int i) {
+  constexpr int stretch = 128;
+  for (Index first = 0; first < tile.totals.columns; first += stretch) {
+    Element* totals = tile.totals.row(i, first).data;
+    const int count = clipped(first, stretch, tile.totals.columns);
+    Element suspects[stretch];
+    for (int j = 0; j < count; ++j) suspects[j] = finisher.op.suspect(totals[j]) ? 1 : 0;
+    finisher.finish_in_place(totals, count);
+    const auto is_set = [](int /*j*/, Element suspect) { return suspect != 0; };
+    for_each_passing<CpuWalk>(suspects, count, is_set, [&](int j) {
+      totals[j] = careful_distance(problem.op, problem.a.row(tile.top + i), problem.b.row(tile.left + first + j),
+                                   problem.a.columns);
+    });
+  }
+}
 
 /// Where a suspect total is possible, finishes the tile in place and computes those entries again from the operands.
 template <Team T, class Op, class Element, class Sink>
@@ -30,12 +57,16 @@ GRIDSTRIDE_FUNCTION Finisher<Op> repair(const T& team, const PairsProblem<Op, El
 
     const Seat seat = seat_in(team, T::Walk::gpu ? 32 : 1);
     for (int i = seat.group; i < tile.totals.rows; i += seat.groups) {
-      GRIDSTRIDE_ROLLED
-      for (int j = seat.lane; j < tile.totals.columns; j += seat.lanes) {
-        Element& total = tile.totals(i, j);
-        total = problem.op.suspect(total) ? careful_distance(problem.op, problem.a.row(tile.top + i),
-                                                             problem.b.row(tile.left + j), problem.a.columns)
-                                          : finisher(total);
+      if constexpr (T::Walk::gpu) {
+        GRIDSTRIDE_ROLLED
+        for (int j = seat.lane; j < tile.totals.columns; j += seat.lanes) {
+          Element& total = tile.totals(i, j);
+          total = problem.op.suspect(total) ? careful_distance(problem.op, problem.a.row(tile.top + i),
+                                                               problem.b.row(tile.left + j), problem.a.columns)
+                                            : finisher(total);
+        }
+      } else {
+        repair_row(problem, finisher, tile, i);
       }
     }
     team.barrier();  // The sink deals the entries out differently.
@@ -82,6 +113,12 @@ GRIDSTRIDE_FUNCTION void consume(const T& team, const DistanceProblem<Op, Elemen
       if (first >= end) continue;
       const Line<Element> to = form == DistanceForm::condensed ? out.column(0, i * (2 * size - i - 3) / 2 + first - 1)
                                                                : target.row(i, first);
+      if constexpr (!Walk::gpu && Costly<Op> && Suspects<Op, Element>) {
+        if (finisher.done) {
+          map_line<Walk>(Copy{}, to, static_cast<int>(end - first), 0, 1, bypass, totals.row(line, first - left));
+          continue;
+        }
+      }
       map_line<Walk>(finisher, to, static_cast<int>(end - first), seat.lane, seat.lanes, bypass,
                      totals.row(line, first - left));
     }
@@ -89,9 +126,10 @@ GRIDSTRIDE_FUNCTION void consume(const T& team, const DistanceProblem<Op, Elemen
   }
 }
 
-/// A reduction that is fed totals.
+/// A GPU's reduction, which is fed totals.
 template <class Base, class Op>
 struct FinishingFold : Base {
+  static constexpr bool maps = true;
   Finisher<Op> finisher;
 
   template <class State, class T>
@@ -100,18 +138,28 @@ struct FinishingFold : Base {
   }
 };
 
+template <class Walk, class Base, class Op>
+GRIDSTRIDE_FUNCTION auto fold_of_totals(const Base& fold, [[maybe_unused]] const Finisher<Op>& finisher) {
+  if constexpr (Walk::gpu) {
+    return FinishingFold<Base, Op>{fold, finisher};
+  } else {
+    return fold;
+  }
+}
+
 /// A row of the tile goes to one thread, or to several of a warp's. The same thread meets it in every tile of its
 /// group.
 template <Team T, class Reducer, class Element, class Op>
 GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const ReduceSink<Reducer, Element>& sink,
                                    const Finisher<Op>& finisher, const FinishedTile<Element>& tile) {
   const Seat seat = seat_in(team, lanes_for(team.size() / lanes_for(tile.totals.rows, team.size()), T::warp));
-  const FinishingFold<decltype(sink.fold), Op> fold{sink.fold, finisher};
+  const auto fold = fold_of_totals<typename T::Walk>(sink.fold, finisher);
   GRIDSTRIDE_ROLLED
   for (int first = 0; first < tile.totals.rows; first += seat.groups) {
     const bool real = first + seat.group < tile.totals.rows;
     const int i = real ? first + seat.group : 0;
     const int columns = real ? static_cast<int>(tile.totals.columns) : 0;
+    if constexpr (!T::Walk::gpu) finisher.finish_in_place(tile.totals.row(i).data, columns);
     const Index self = tile.top + i - tile.left;
     const int gap = sink.skips_self && self >= 0 && self < columns ? static_cast<int>(self) : columns;
     auto state = fold.identity();

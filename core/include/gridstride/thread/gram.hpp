@@ -89,6 +89,15 @@ GRIDSTRIDE_FUNCTION void write_sums(const T& team, const GramResult<Out>& result
       const Line<Out> to{out.row(strip, first).data, step * out.column_stride};
       const Line<const double> own{from.row(strip, first).data, step * from.column_stride};
       const int count = (end - first + step - 1) >> trailing_zeros(step);
+      if constexpr (!T::Walk::gpu) {
+        // The strips are too short for the hardware's prefetcher.
+        for (int at = 0; to.stride == 1 && at < count; at += cache_line_bytes / int{sizeof(Out)})
+          prefetch(to.data + at, 4 * out.row_stride * Index{sizeof(Out)});
+        if (beta == 0) {
+          map_line<Unprefetched<CpuWalk>>([alpha](double sum) { return alpha * sum; }, to, count, 0, 1, false, own);
+          continue;
+        }
+      }
       if (beta == 0) {
         Out* entry = to.data;
         const double* sum = own.data;

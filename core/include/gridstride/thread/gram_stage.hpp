@@ -94,6 +94,35 @@ GRIDSTRIDE_FUNCTION void centre_and_weigh(const T& team, const GramTiling& tilin
   }
 }
 
+/// A CPU converts, centres and weighs contiguous rows as it copies them.
+template <int Width, Team T, class Element, class Work>
+GRIDSTRIDE_FUNCTION void stage_in_one_pass(const T& team, const Matrix<const Element> from, const Work* centres,
+                                           const Line<const Element> weights, Work* to, int pitch) {
+  using Vector = Simd<Work, Width>;
+  using Elements = Pack<Element, Width>;
+  const auto columns = static_cast<int>(from.columns);
+  const auto stage = [&](int row, int at, const Elements& elements) {
+    const auto converted = leading<Width, Work>(elements);
+    auto values = load<Vector>(&converted);
+    if (centres != nullptr) values -= load<Vector>(centres + at);
+    if (weights.data != nullptr) values *= Vector(weights[row]);
+    store(to + row * pitch + at, values);
+  };
+  for (int row = team.rank(); row < from.rows; row += team.size()) {
+    const Element* source = from.row(row).data;
+    if (columns < Width) {
+      // What follows a narrow row lands in the padding, so packed rows can be read a vector at a time.
+      const bool followed = from.row_stride == columns && (from.rows - row) * columns >= Width;
+      Elements padded{};
+      for (int i = 0; !followed && i < columns; ++i) padded[i] = source[i];
+      stage(row, 0, load<Elements>(followed ? source : padded.item));
+      continue;
+    }
+    for (int at = 0; at < columns - Width; at += Width) stage(row, at, load<Elements>(source + at));
+    stage(row, columns - Width, load<Elements>(source + columns - Width));  // It may overlap the one before.
+  }
+}
+
 /// Stages the rows of `from`, and completes the last folded row with zeros. They are changed if `centres` is set.
 template <class Tile, Team T, class Element, class Work>
 GRIDSTRIDE_FUNCTION StagedRows<Work> stage_rows(const T& team, const GramTiling& tiling,
@@ -105,13 +134,19 @@ GRIDSTRIDE_FUNCTION StagedRows<Work> stage_rows(const T& team, const GramTiling&
   const auto columns = static_cast<int>(from.columns);
   if constexpr (!T::Walk::gpu && std::same_as<Element, Work>) {
     const bool whole_vectors = tiling.fold == 1
-                                   ? columns % Tile::width == 0 && columns % Tile::a_width == 0
+                                   ? columns % (Tile::b_panels * Tile::width) == 0 && columns % Tile::a_width == 0
                                    : columns == pitch && from.row_stride == pitch && rows % tiling.fold == 0;
     // The caches stage short dense rows as well as a copy would.
     if (centres == nullptr && whole_vectors && from.column_stride == 1 && from.row_stride <= 2 * tiling.panel)
       return {from.data, static_cast<int>(from.row_stride) * tiling.fold};
   }
-  if (T::Walk::gpu || tiling.fold > 1 || (from.column_stride == 1 && columns >= 32)) {
+  if constexpr (!T::Walk::gpu) {
+    if (tiling.fold == 1 && from.column_stride == 1 && (columns >= Tile::width || from.row_stride == columns)) {
+      stage_in_one_pass<Tile::width>(team, from, centres, weights, to, pitch);
+      return {to, pitch};
+    }
+  }
+  if (T::Walk::gpu || tiling.fold > 1) {
     stage_block(team, from, to, pitch);
   } else if constexpr (!T::Walk::gpu) {
     for (int left = team.rank() * Tile::width; left < columns; left += team.size() * Tile::width)

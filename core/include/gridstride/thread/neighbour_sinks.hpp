@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gridstride/ops/neighbour_problems.hpp>
+#include <gridstride/thread/reservoir.hpp>
 #include <gridstride/thread/sinks.hpp>
 
 namespace gridstride::detail {
@@ -77,14 +78,38 @@ GRIDSTRIDE_FUNCTION Element reached_by(int k, const Element* distances, int colu
 
 template <class Element>
 GRIDSTRIDE_FUNCTION Element bound_of_row(int k, const Element* distances, int columns) {
-  if (columns < 2 * k || k > 96) return highest<Element>;
-  return k <= 24 ? reached_by<32>(k, distances, columns) : reached_by<128>(k, distances, columns);
+  return columns < 2 * k ? highest<Element> : reached_by<32>(k, distances, columns);
+}
+
+template <Team T, class Element, class Finish>
+GRIDSTRIDE_FUNCTION void fill_reservoirs(const T& team, const NeighbourSink<Element>& sink, const Finish& finisher,
+                                         const FinishedTile<Element>& tile) {
+  const Answers<Element>& answers = sink.answers;
+  const Index size = reservoir_size(answers.k());
+  const auto columns = static_cast<int>(tile.totals.columns);
+  for (int i = team.rank(); i < tile.totals.rows; i += team.size()) {
+    const Index query = tile.top + i;
+    const Reservoir reservoir(sink.heaps.distances.row(query, tile.group * size).data,
+                              sink.heaps.indices.row(query, tile.group * size).data, size);
+    if (tile.opens_group) reservoir.clear_from(0);
+    Element* distances = tile.totals.row(i).data;
+    finisher.finish_in_place(distances, columns);
+    const auto each_within = [&](Element limit, const auto& visit) {
+      for_each_passing<CpuWalk>(
+          distances, columns, [&](int /*j*/, Element distance) { return !(distance > limit); }, visit);
+    };
+    reservoir.add({distances, tile.left, columns}, answers.k(), answers.skips_self ? query + answers.self_shift : -1,
+                  each_within);
+  }
 }
 
 template <Team T, class Element, class Finish>
 GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const NeighbourSink<Element>& sink, const Finish& finisher,
                                    const FinishedTile<Element>& tile) {
   const int k = sink.answers.k();
+  if constexpr (!T::Walk::gpu) {
+    if (keeps_reservoir(k)) return fill_reservoirs(team, sink, finisher, tile);
+  }
   const Index first = tile.group * k;
   for (int i = team.rank(); i < tile.totals.rows; i += team.size()) {
     const Index query = tile.top + i;
@@ -94,7 +119,7 @@ GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const NeighbourSink<Element>& 
     Element* totals = tile.totals.row(i).data;
     const auto columns = static_cast<int>(tile.totals.columns);
     // A CPU finishes the row once, so that its bound and its entries cannot be rounded differently.
-    for (int j = 0; !T::Walk::gpu && j < columns; ++j) totals[j] = finisher(totals[j]);
+    if constexpr (!T::Walk::gpu) finisher.finish_in_place(totals, columns);
     const auto distance_of = [&](Element total) { return T::Walk::gpu ? finisher(total) : total; };
     // A row that keeps improving, as a first or a sorted one does, is bounded by its own best on a CPU.
     Element limit = relaxed_min(highest<Element>, worst.distance);

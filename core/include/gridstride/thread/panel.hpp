@@ -1,7 +1,7 @@
 // A CPU thread copies a few rows of any layout into a panel, in which vectors run across the rows.
 #pragma once
 
-#include <gridstride/base/memory.hpp>
+#include <gridstride/base/simd.hpp>
 #include <gridstride/base/strided.hpp>
 
 namespace gridstride::detail {
@@ -27,6 +27,16 @@ GRIDSTRIDE_FUNCTION void transpose_square(Pack<T, Side> (&square)[Side]) {
 /// The first `Count` of N values, which are converted.
 template <int Count, class To, int N, class From>
 GRIDSTRIDE_FUNCTION Pack<To, Count> leading(const Pack<From, N>& values) {
+#if !defined(GRIDSTRIDE_DEVICE_PASS)
+  if constexpr ((Count == 4 || Count == 8) && std::same_as<From, float> && std::same_as<To, double>) {
+    // GCC would convert two halves, and stall on reading them back from memory as one.
+    const auto narrow = load<Simd<From, Count>>(&values);
+    const auto wide = __builtin_convertvector(narrow.lanes, typename Simd<To, Count>::Lanes);
+    Pack<To, Count> whole;
+    std::memcpy(&whole, &wide, sizeof whole);
+    return whole;
+  }
+#endif
   Pack<To, Count> converted;
   GRIDSTRIDE_VECTOR_LOOP
   for (int i = 0; i < Count; ++i) converted[i] = values[i];

@@ -31,10 +31,39 @@ GRIDSTRIDE_FUNCTION void sort_by_insertion(Entry* entries, int count) {
   }
 }
 
+inline constexpr int most_sorted_by_counting = 1024;
+
+/// An entry's place is the number of nearer ones, which a CPU's vectors count sooner than it could branch its way there.
+template <class T>
+GRIDSTRIDE_FUNCTION void sort_by_counting(Neighbour<T>* entries, int count) {
+  constexpr int width = 2 * cache_line_bytes / sizeof(T);
+  Neighbour<T> unsorted[most_sorted_by_counting];
+  alignas(cache_line_bytes) T keys[most_sorted_by_counting];
+  short tied[most_sorted_by_counting];
+  for (int at = 0; at < count; ++at) {
+    unsorted[at] = entries[at];
+    keys[at] = relaxed_min(highest<T>, entries[at].distance);
+    tied[at] = 0;
+  }
+  for (int at = count; at % width != 0; ++at) keys[at] = 0;
+  for (int first = 0; first < count; first += width) {
+    Pack<typename Format<T>::Bits, width> nearer{};
+    for (int other = 0; other < count; ++other) {
+      GRIDSTRIDE_VECTOR_LOOP
+      for (int i = 0; i < width; ++i) nearer[i] += keys[other] < keys[first + i] ? 1 : 0;
+    }
+    for (int i = 0; i < clipped(first, width, count); ++i) entries[nearer[i] + tied[nearer[i]]++] = unsorted[first + i];
+  }
+  sort_by_insertion(entries, count);  // Only ties are still out of order.
+}
+
 /// Batcher's bitonic network on the first `count` entries; it may use those up to the next power of two.
 template <Team T, class Entry>
 GRIDSTRIDE_FUNCTION void sort_entries(const T& team, Entry* entries, int count) {
-  if (!T::Walk::gpu && team.size() == 1 && count <= 64) return sort_by_insertion(entries, count);
+  if constexpr (!T::Walk::gpu) {
+    if (team.size() == 1 && count <= 6) return sort_by_insertion(entries, count);
+    if (team.size() == 1 && count <= most_sorted_by_counting) return sort_by_counting(entries, count);
+  }
   int size = 1;
   while (size < count) size *= 2;
   for (int at = count + team.rank(); at < size; at += team.size()) entries[at] = Entry::none();
@@ -73,7 +102,7 @@ GRIDSTRIDE_FUNCTION void rank_by_team(const T& team, const Job& job, Index query
     team.barrier();  // The counter is set, and all have read it.
     for (int at = team.rank(); at < batch; at += team.size()) {
       const Entry entry = problem.source.get(query, first + at);
-      if (entry.before(threshold)) buffer[take_number(filled)] = entry;
+      if (entry.before(threshold)) buffer[!T::Walk::gpu && team.size() == 1 ? (*filled)++ : take_number(filled)] = entry;
     }
     team.barrier();  // The batch is in.
     kept = *filled;

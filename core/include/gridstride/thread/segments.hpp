@@ -5,6 +5,7 @@
 #pragma once
 
 #include <gridstride/thread/across.hpp>
+#include <gridstride/thread/segments_in_place.hpp>
 #include <gridstride/thread/shares.hpp>
 
 namespace gridstride::detail {
@@ -130,72 +131,6 @@ GRIDSTRIDE_FUNCTION void fold_staged_share(const T& team, const Job& job, const 
     if (real && seat.lane == 0) deliver_piece(job, share, piece, span, column, state);
   }
   team.barrier();  // Scratch may be filled again.
-}
-
-/// Folds this lane's share of `count` values of a column, from place `first` on, straight from memory.
-template <class Walk, class Problem, class State>
-GRIDSTRIDE_FUNCTION State fold_values(const Problem& problem, State state, Index column, Index first, int count,
-                                      int lane, int lanes) {
-  if (problem.order == nullptr) {
-    return fold_line<Walk>(problem.fold, state, Count{first, 1}, count, lane, lanes,
-                           problem.values.column(column, first));
-  }
-  for (int at = lane; at < count; at += lanes) {
-    const Index row = problem.order[first + at];
-    state = problem.fold.step(state, row, problem.values(row, column));
-  }
-  return state;
-}
-
-/// Merging a vector's lanes costs more than the masks save, unless they are sums.
-template <class Problem>
-concept FoldsMasked =
-    std::is_arithmetic_v<typename Problem::State> && std::derived_from<decltype(Problem::fold.op), MergeBySum>;
-
-/// On a CPU, short pieces of changing lengths cost a mispredicted branch each, unless their last pack is read whole and
-/// masked. The values must go on that far.
-template <class Walk, class Fold, class Element>
-GRIDSTRIDE_FUNCTION auto fold_masked(const Fold& fold, const Element* values, Index first, int count) {
-  constexpr int width = pack_width<Walk, Element>();
-  typename Fold::State chains[width];
-  for (auto& chain : chains) chain = fold.identity();
-  int at = 0;
-  do {
-    const auto pack = load_pack<Walk, width, true>(Line<const Element>{values + first, 1}, at);
-    GRIDSTRIDE_VECTOR_LOOP
-    for (int i = 0; i < width; ++i) {
-      const auto stepped = fold.step(chains[i], first + at + i, pack[i]);
-      chains[i] = i < count - at ? stepped : chains[i];
-    }
-    at += width;
-  } while (at < count);
-  return merge_chains(fold, chains);
-}
-
-/// A CPU thread follows its pieces straight through memory.
-template <Team T, class Job>
-GRIDSTRIDE_FUNCTION void fold_share_in_place(const T& team, const Job& job, const Share& share, Index column) {
-  using Walk = typename T::Walk;
-  const auto problem = job.problem;  // A copy, which no store to the results can be suspected of changing.
-  const auto line = problem.values.column(column);
-  constexpr int longest_masked = 64;
-  const bool may_mask = FoldsMasked<decltype(job.problem)> && line.stride == 1 && problem.order == nullptr;
-  const Index masked_end = may_mask ? problem.values.rows - pack_width<Walk, typename decltype(line)::Value>() : -1;
-  const auto deliver = [&](int piece, const Span& span) {
-    const Index first = share.first_value + span.begin;
-    const bool masked = span.count <= longest_masked && first + span.count <= masked_end;
-    const auto state = masked ? fold_masked<Walk>(problem.fold, line.data, first, span.count)
-                              : fold_values<Walk>(problem, problem.fold.identity(), column, first, span.count, 0, 1);
-    deliver_piece(job, share, piece, span, column, state);
-  };
-  const int each = share.ends / team.size() + 1;
-  const int end = gridstride::min((team.rank() + 1) * each, share.ends + 1);
-  int from = share.bound(problem, team.rank() * each);
-  for (int piece = team.rank() * each; piece < end; ++piece) {
-    const int to = share.bound(problem, piece + 1);
-    deliver(piece, Span(from, to));
-    from = to;
-  }
 }
 
 template <Team T, class Job>

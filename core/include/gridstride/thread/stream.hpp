@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gridstride/ops/stream_problems.hpp>
-#include <gridstride/thread/team.hpp>
+#include <gridstride/thread/stream_reader.hpp>
 
 namespace gridstride::detail {
 
@@ -33,18 +33,26 @@ GRIDSTRIDE_FUNCTION StreamPoint start_of(const Piece& piece, const StreamSpace& 
   return {plane, row, piece.first};
 }
 
+/// Calls visit(start, count, seat, lines...) for each piece that this thread's group owns.
+template <Team T, class Job, class Visit>
+GRIDSTRIDE_FUNCTION void read_pieces(const T& team, const Job& job, const Visit& visit) {
+  const auto read = [&](auto&&... readers) {
+    for_each_piece(team, job.tiling, [&](const Piece& piece, const Seat& seat) {
+      const StreamPoint start = start_of(piece, job.problem.space);
+      visit(start, piece.count, seat, readers.line(start, piece.count)...);
+    });
+  };
+  job.problem.in.apply([&]<class... In>(const In&... in) { read(StreamReader<T, In>(in, job.problem.space)...); });
+}
+
 template <Team T, class F, class Out, class... In>
 GRIDSTRIDE_FUNCTION void map_tiles(const T& team, const StreamJob<MapProblem<F, Out, In...>>& job) {
   const auto& problem = job.problem;
   // Short lines would leave cache lines half written.
   const bool bypass = !T::Walk::gpu && !problem.in_place && job.tiling.tile_length >= 1024 &&
                       problem.space.size() * Index{sizeof(Out)} >= bypass_bytes;
-  for_each_piece(team, job.tiling, [&](const Piece& piece, const Seat& seat) {
-    const StreamPoint start = start_of(piece, problem.space);
-    problem.in.apply([&](const In&... in) {
-      map_line<typename T::Walk>(problem.f, problem.out.line(start), piece.count, seat.lane, seat.lanes, bypass,
-                                 in.line(start)...);
-    });
+  read_pieces(team, job, [&](const StreamPoint& start, int count, const Seat& seat, const auto&... lines) {
+    map_line<typename T::Walk>(problem.f, problem.out.line(start), count, seat.lane, seat.lanes, bypass, lines...);
   });
   finish_stores(bypass);
 }
@@ -65,12 +73,9 @@ template <Team T, class Problem, class State>
 GRIDSTRIDE_FUNCTION State fold_tiles(const T& team, const StreamJob<Problem>& job, State* scratch) {
   const Problem& problem = job.problem;
   State state = problem.fold.identity();
-  for_each_piece(team, job.tiling, [&](const Piece& piece, const Seat& seat) {
-    const StreamPoint start = start_of(piece, problem.space);
-    problem.in.apply([&](const auto&... in) {
-      state = fold_line<typename T::Walk>(problem.fold, state, problem.positions.line(start), piece.count, seat.lane,
-                                          seat.lanes, in.line(start)...);
-    });
+  read_pieces(team, job, [&](const StreamPoint& start, int count, const Seat& seat, const auto&... lines) {
+    state = fold_line<typename T::Walk>(problem.fold, state, problem.positions.line(start), count, seat.lane,
+                                        seat.lanes, lines...);
   });
   return merge_lanes(team, problem.fold, state, seat_in(team, team.size()), scratch);
 }

@@ -7,6 +7,7 @@
 
 #include <gridstride/base/memory.hpp>
 #include <gridstride/base/strided.hpp>
+#include <gridstride/thread/run_steps.hpp>
 
 namespace gridstride::detail {
 
@@ -56,6 +57,9 @@ GRIDSTRIDE_FUNCTION Pack<typename L::Value, Width> load_pack(const L& line, int 
     if constexpr (Walk::prefetch_bytes > 0) prefetch(line.data + at, Walk::prefetch_bytes);
     return load<Loaded>(line.data + at);
   } else {
+    if constexpr (!Walk::gpu && Width > 1 && !std::is_same_v<L, Count>) {
+      if (line.stride == 1) return load_pack<Walk, Width, true>(line, at);  // It is another line that is not dense.
+    }
     Loaded pack;
     GRIDSTRIDE_UNROLL
     for (int i = 0; i < Width; ++i) pack[i] = line[at + i];
@@ -136,14 +140,15 @@ GRIDSTRIDE_FUNCTION void map_line(const F& f, const Line<Out>& out, int count, i
   walk_packs<Walk, 1, 1, false>(rest, count, lane, lanes, write, in...);
 }
 
-template <class Fold, class State, int Width>
-GRIDSTRIDE_FUNCTION State merge_chains(const Fold& fold, State (&chains)[Width]) {
-  GRIDSTRIDE_UNROLL
-  for (int half = Width / 2; half > 0; half /= 2) {
-    GRIDSTRIDE_VECTOR_LOOP
-    for (int i = 0; i < half; ++i) chains[i] = fold.merge(chains[i], chains[i + half]);
-  }
-  return chains[0];
+template <class Walk, int Width, TakesRuns Fold, class State, class... Lines>
+GRIDSTRIDE_FUNCTION State fold_runs(const Fold& fold, State state, int count, const Lines&... in) {
+  for_each_run(count, [&](int first, int length) {
+    const auto run_of = [&](const auto& line) {
+      return Run<typename Fold::Value>(length, [&](int at) { return load_pack<Walk, Width, false>(line, first + at); });
+    };
+    state = add_run(fold.op, state, length, run_of(in).data()...);
+  });
+  return state;
 }
 
 /// Folds this lane's share of in[0..count) into `state`.
@@ -161,16 +166,19 @@ GRIDSTRIDE_FUNCTION State fold_line(const Fold& fold, State state, const Count& 
     rest =
         walk_bulk<Walk, width, sizeof...(in) + (sizeof(State) > sizeof(double)) + (sizeof(State) > 3 * sizeof(double))>(
             count, lane, lanes, dense, add, in...);
+  } else if constexpr (TakesRuns<Fold>) {
+    if (lanes == 1 && count >= gridstride::max(width, shortest_run<typename Fold::Value>)) return fold_runs<Walk, width>(fold, state, count, in...);
   } else if (count >= width) {
     // One chain for each place in a pack: the chains are the lanes of a vector.
-    State chains[width];
-    for (State& chain : chains) chain = fold.identity();
+    Pack<State, width> chains;
+    GRIDSTRIDE_VECTOR_LOOP
+    for (int i = 0; i < width; ++i) chains[i] = fold.identity();
     const auto add_to_chains = [&](int at, const auto&... packs) {
       GRIDSTRIDE_VECTOR_LOOP
       for (int i = 0; i < width; ++i) chains[i] = fold.step(chains[i], positions[at + i], packs[i]...);
     };
     rest = walk_bulk<Walk, width, 1>(count, lane, lanes, dense, add_to_chains, in...);
-    state = fold.merge(state, merge_chains(fold, chains));
+    state = fold.merge(state, merge_pack(chains, [&](const State& x, const State& y) { return fold.merge(x, y); }));
   }
   walk_packs<Walk, 1, 1, false>(rest, count, lane, lanes, add, in...);
   return state;

@@ -34,15 +34,18 @@ struct FinishGroups {
   }
 };
 
-template <class Reducer, class T>
-void take_groups(Workspace& workspace, ReduceSink<Reducer, T>& sink, Index rows, const PairsTiling& tiling) {
+template <class Exec, class Reducer, class T>
+void take_groups(const Call<Exec>& call, ReduceSink<Reducer, T>& sink, Index rows, const PairsTiling& tiling) {
+  Workspace& workspace = call.workspace();
   if (tiling.column_tiles > 1) sink.states = workspace.take<typename Fold<Reducer, T>::State>(tiling.groups * rows);
   sink.rows = rows;
 }
 
-template <class T>
-void take_groups(Workspace& workspace, NeighbourSink<T>& sink, Index rows, const PairsTiling& tiling) {
-  const Index width = tiling.groups * sink.answers.k();
+template <class Exec, class T>
+void take_groups(const Call<Exec>& call, NeighbourSink<T>& sink, Index rows, const PairsTiling& tiling) {
+  Workspace& workspace = call.workspace();
+  const int k = sink.answers.k();
+  const Index width = tiling.groups * (runs_on_host<Exec> && keeps_reservoir(k) ? reservoir_size(k) : k);
   sink.heaps = {row_major(workspace.take<T>(rows * width), rows, width),
                 row_major(workspace.take<Index>(rows * width), rows, width)};
 }
@@ -72,7 +75,7 @@ Plan dispatch(const Call<Exec>& call, PairsProblem<Op, T, Sink> problem) {
   if (problem.b.rows > 0) {
     with_tiled_job(call, problem, plan, [&](auto& job, const auto& launch) {
       tiling = job.tiling;
-      problem.sink.visit_on_host([&](auto& sink) { take_groups(call.workspace(), sink, problem.a.rows, tiling); });
+      problem.sink.visit_on_host([&](auto& sink) { take_groups(call, sink, problem.a.rows, tiling); });
       job.problem.sink = problem.sink;
       launch();
     });

@@ -48,8 +48,7 @@ std::optional<Plan> try_as_product(const Call<Exec>& call, const GramProblem<T, 
 template <class Exec, class T, class Out>
 Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
   const Request request = request_of(call);
-  const GramShape shape{problem.operands.a.rows, problem.out.rows, problem.out.columns, problem.operands.symmetric,
-                        sizeof(Out)};
+  const GramShape shape = shape_of_gram(problem);
   if constexpr (std::same_as<T, Out>) {
     if (const std::optional<Plan> used = try_as_product(call, problem, shape)) return *used;
   }
@@ -75,7 +74,7 @@ Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
   if (shape.rows == 0 || shape.columns == 0) return plan;
 
   const GramKernelShape kernel = plan.variant == Variant::native ? native::gram_kernel_for(shape, plan.threads)
-                                                                 : portable_gram_shape<Tuning<Exec>, Out>();
+                                                                 : portable_gram_shape<Tuning<Exec>, Out>(shape);
   const GramTiling tiling = plan_gram(request, shape, kernel, plan);
   const bool finishes = (runs_on_host<Exec> || plan.variant == Variant::native) && finishes_gram(tiling, false);
   auto* partials = call.workspace().template take<double>(finishes ? 0 : tiling.splits * tiling.partial_size);

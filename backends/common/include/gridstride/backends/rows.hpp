@@ -25,6 +25,8 @@ RowsShape shape_of_rows(const Problem& problem, Strategy requested) {
   const int rows_per_pack = packs ? Across::rows_per_pack : 1;
   const bool narrow = (requested == Strategy::automatic || requested == Strategy::narrow) && a.columns >= 2 &&
                       a.columns <= 4 && all(packed_rows);
+  // Rows long enough to be taken in runs cost a CPU a fraction of the operation's steps.
+  const double gain = !Walk::gpu && TakesRuns<decltype(problem.fold)> && a.columns >= 64 ? 3 : 1;
   return {a.rows,
           a.columns,
           sizeof(T),
@@ -33,7 +35,7 @@ RowsShape shape_of_rows(const Problem& problem, Strategy requested) {
           rows_per_pack,
           a.column_major(),
           narrow,
-          step_ns<Problem>((problem.a.data == problem.b.data || problem.b.row_stride == 0 ? 1 : 2) * sizeof(T))};
+          step_ns<Problem>((problem.a.data == problem.b.data || problem.b.row_stride == 0 ? 1 : 2) * sizeof(T)) / gain};
 }
 
 template <class Exec, class Op, class T, int Operands>

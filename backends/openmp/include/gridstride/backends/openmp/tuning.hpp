@@ -47,6 +47,16 @@ struct CpuTuningFor {
     static constexpr int stage_bytes = 32 << 10;
     static constexpr int max_steps = 128;  // A sum of 128 floats errs by 7.7e-6 at worst.
   };
+
+  /// Far from the diagonal, larger tiles stage less and two vectors share each broadcast. They need the second-level
+  /// cache.
+  template <class T>
+  struct WideGramTile : GramTile<T> {
+    static constexpr int a_width = Registers / 4;
+    static constexpr int b_panels = 2;
+    static constexpr int rows = 128;
+    static constexpr int stage_bytes = 2 * rows * GramTile<T>::max_steps * sizeof(T);
+  };
 };
 
 #if defined(GRIDSTRIDE_SPACE)

@@ -46,6 +46,11 @@ TEST_P(Covariance, EveryWidth) {
   for (const Index width : {1, 2, 3, 4, 7, 16, 21, 64, 131}) check(random({width % 2 == 0 ? 200 : 201, width}));
 }
 
+TEST_P(Covariance, SizesAroundWhatOneBlockHolds) {
+  for (const Shape& shape : {Shape{1660, 2}, {1661, 2}, {10, 64}, {11, 64}, {2, 65}, {70, 41}})
+    check(far_away(shape), both_orders, default_plan);
+}
+
 TEST_P(Covariance, EveryLayout) {
   for (const Index width : {3, 12}) check(far_away({132, width}), layout_mixes(), default_plan);
 }

@@ -22,7 +22,8 @@ bool in_range(const Array& distances, const Measure& measure) {
 
 std::vector<Measure> minkowski_family() {
   using enum Metric;
-  return {sqeuclidean, euclidean, cityblock, chebyshev, {minkowski, 0.5}, {minkowski, 3.2}, {minkowski, 7}};
+  return {sqeuclidean,    euclidean,        cityblock,      chebyshev,     {minkowski, 0.5},
+          {minkowski, 3}, {minkowski, 3.2}, {minkowski, 4}, {minkowski, 7}};
 }
 
 std::vector<Measure> built_in_metrics() {

@@ -118,6 +118,24 @@ TEST_P(HardDistance, AnglesAtExtremeScales) {
   check({most, -most, most}, {-most, most, most}, Metric::correlation, 1.5);
 }
 
+TEST_P(HardDistance, CanberraTermsOverTheWholeRange) {
+  const Real least = type == Type::f32 ? 0x1p-149L : 0x1p-1074L;
+  const Real huge = 0.75L * highest(type);
+  check({least, 3 * least, 0}, {0, least, 0}, Metric::canberra, 1.5);
+  check({huge, huge, 1.5}, {least, huge / 3, 2.5}, Metric::canberra, 1.75);
+  check({infinity, 1}, {1, 1}, Metric::canberra, not_a_number);
+}
+
+TEST_P(HardDistance, CanberraTermsOfOppositeSignsAreExactlyOne) {
+  const Array sizes = random({300, 1});
+  const Placed positive =
+      input(tabulated(type, sizes.shape, [&](Index i) { return std::abs(sizes.values[i]) + 1e-3L; }));
+  const Placed negative = input(tabulated(type, sizes.shape, [&](Index i) { return -std::abs(sizes.values[i]); }));
+  const Placed out = output({300, 300});
+  call::pairwise_distance(session, positive, negative, out, Metric::canberra);
+  EXPECT_TRUE(matches(out.read(), exactly(constant(out.shape, 1).values)));
+}
+
 TEST_P(HardDistance, NeitherOverflowsNorUnderflows) {
   const Real huge = 0.75L * highest(type);
   std::vector<Measure> measures = minkowski_family();

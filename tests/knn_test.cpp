@@ -39,6 +39,7 @@ TEST_P(Knn, EveryMetric) {
 TEST_P(Knn, FewAndManyNeighbours) {
   for (const Metric metric : {Metric::euclidean, Metric::cityblock})
     check(random_search(3, 2053, 5, metric), {1, 2, 33, 129, 1024, 1500});
+  check(random_search(3, 2053, 5, Metric::dot, {.skip_self = true}), {33, 256, 1000});
   // Up to a warp of them are kept in its lanes.
   check(random_search(5, 1021, 2, Metric::chebyshev), {2, 31, 32});
 }

@@ -133,7 +133,7 @@ bool product_beats_split(const Device& device, const GramShape& shape) {
     const bool small = bytes <= 2.5e8 && (shape.rows > 16 || shape.length <= 256);
     return small || shape.length <= (shape.element_bytes == sizeof(double) ? 16 : 64);
   }
-  if (shape.rows <= 8) return shape.length <= 8;
+  if (shape.rows <= 8) return shape.length <= (shape.element_bytes == sizeof(float) && shape.rows > 4 ? 128 : 8);
   const bool few_tiles = shape.rows > 32 && bytes > 2e6 && bytes <= 4e8;
   return few_tiles || shape.length <= (shape.rows <= 64 ? 48 : 128);
 }

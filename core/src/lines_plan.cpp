@@ -134,6 +134,12 @@ double cpu_rows_ns(const RowsShape& shape, Strategy strategy) {
                  (shape.columns < shape.pack ? 2 : 10));
 }
 
+/// Summing a vector's lanes, and taking the rest of a row one by one, costs more than gathering from several rows.
+bool gathers_on_cpu(const RowsShape& shape) {
+  const Index least_rows = shape.columns <= 8 ? 8 : shape.columns < 16 ? 32 : 1024;
+  return shape.element_bytes == sizeof(double) && shape.columns <= 24 && shape.rows >= least_rows;
+}
+
 void plan_narrow(const Request& request, const RowsShape& shape, Plan& plan) {
   settle(plan.threads, request.device.is_gpu ? gpu_threads : 1);
   settle(plan.items, request.device.is_gpu ? 1 : cpu_share(ceil_div(shape.rows, shape.pack), 16, 256));
@@ -190,12 +196,13 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
         std::min<Index>((shape.reduces ? 4 : 1) * cpu_least_elements, Index(cpu_launch_ns / shape.step_ns));
     const Index most = std::clamp<Index>(Index(20 * cpu_launch_ns / shape.step_ns), 1, cpu_tile_elements);
     // A core overlaps the chains of sums of successive tiles.
-    const Index solo_share = shape.reduces && shape.operands == 1 ? 160 * shape.pack : std::max<Index>(elements, 1);
+    const Index solo_share = shape.reduces && elements * shape.operands <= 768 * shape.pack ? 48 * shape.pack
+                             : shape.reduces && shape.operands == 1                         ? 80 * shape.pack
+                                                                    : std::max<Index>(elements, 1);
     const Index share = brief ? solo_share : cpu_share(elements, least, most);
     const Index pieces = ceil_div(packs, ceil_div(shape.transposing ? turned_length : share, shape.pack));
     settle(plan.items, ceil_div(packs, pieces));
-    const Index lines =
-        round_up(share / (Index{plan.items} * shape.pack), shape.transposing ? shape.pack : 1);
+    const Index lines = round_up(share / (Index{plan.items} * shape.pack), shape.transposing ? shape.pack : 1);
     plan.tile_rows =
         plan.threads / plan.lanes * static_cast<int>(std::clamp<Index>(lines, 1, std::max<Index>(shape.lines, 1)));
     if (shape.reduces) most_blocks = 16 * cpu_partials;
@@ -212,9 +219,7 @@ Plan plan_rows(const Request& request, const RowsShape& shape) {
   // Too few interleaved rows to fill a CPU's vector are better read one by one.
   // On a GPU, a small matrix is in the cache anyway, and along needs one launch.
   const bool small = request.device.is_gpu && shape.columns >= 32 && shape.rows * shape.columns <= 1 << 19;
-  // Summing a vector's lanes costs a CPU more than gathering a few doubles from each of several rows.
-  const bool gathers = !request.device.is_gpu && shape.element_bytes == sizeof(double) && shape.columns <= 24 &&
-                       shape.rows >= (shape.columns <= 8 ? 8 : 1024);
+  const bool gathers = !request.device.is_gpu && gathers_on_cpu(shape);
   const bool across = (shape.column_major || gathers) && !small && (request.device.is_gpu || shape.rows_per_pack > 1);
   const Strategy preferred = shape.narrow ? Strategy::narrow : across ? Strategy::across : Strategy::along;
   Plan plan = request.start(preferred, {Strategy::along, Strategy::across, preferred}, max_rows_threads);

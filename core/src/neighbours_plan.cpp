@@ -34,8 +34,10 @@ Strategy search_strategy(const Device& device, const SearchShape& shape, bool fi
   if (shape.queries <= (long_base ? 2 : 1)) return Strategy::rows;
   if (!filterable || shape.base > std::numeric_limits<int>::max()) return direct;
   // The filter's many small launches and its preparation of both sets must be small beside the direct search.
-  const double terms =
-      double(std::max<Index>(shape.queries, device.is_gpu ? 128 : 1)) * double(shape.base) * double(shape.columns);
+  const double elements = double(shape.base) * double(shape.columns);
+  if (device.is_gpu && direct == Strategy::stored && (shape.queries <= 16 || double(shape.queries) * elements < 1e9))
+    return direct;
+  const double terms = double(std::max<Index>(shape.queries, device.is_gpu ? 128 : 1)) * elements;
   if (terms < (device.is_gpu ? 2e9 : 1e8)) return direct;
   const bool pays = tensor ? shape.columns >= 8 && shape.base >= std::max<Index>(128 * shape.k, 256)
                            : shape.columns >= 24 && shape.queries >= 256 && shape.base >= 1024 * shape.k;

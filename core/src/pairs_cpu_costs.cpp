@@ -111,6 +111,13 @@ TileChoice solo_cut(const PairsShape& shape, const Sides& sides, const Costs& co
   return {rows, columns, 1, 1, 1, pieces * costs.of(double(rows), double(columns), double(shape.depth))};
 }
 
+/// Steps of several instructions leave time to fetch packed panels of b from the shared cache, so tiles can be low.
+/// Their totals then stay close to the core, and there are more of them to deal out.
+bool hides_fetching(const PairsShape& shape) {
+  return shape.instructions > 1 &&
+         double(shape.columns) * double(shape.depth) * shape.element_bytes <= 4 * cached_bytes;
+}
+
 /// A panel is a plain copy of a column-major operand, and a transposed one of any other.
 double packing_ns(const PairsShape& shape, bool column_major, bool alone) {
   const double copy = column_major ? 0.04 : shape.depth * shape.element_bytes >= 64 ? 0.08 : 0.3;
@@ -120,7 +127,7 @@ double packing_ns(const PairsShape& shape, bool column_major, bool alone) {
 Costs tile_costs(const PairsShape& shape, bool fused, bool alone) {
   const auto element_ns = [&](bool column_major) {
     return fused ? packing_ns(shape, column_major, alone) + (shape.instructions > 1 ? 0.06 : 0)
-                 : 0.035 * shape.element_bytes;
+                 : (hides_fetching(shape) ? 0.015 : 0.035) * shape.element_bytes;
   };
   Costs costs{instruction_ns * shape.instructions * shape.element_bytes,
               element_ns(shape.a_column_major),
@@ -149,6 +156,7 @@ Sides tile_sides(const PairsShape& shape, const TileShape& tile, bool fused) {
   Index rows = repacks_a ? tile.rows * 3 / 2 : tile.rows;
   // Shallow tiles are bound by their stores, which like long lines.
   if (shape.depth <= 40 && !shape.reduces) rows = tile.rows / 2;
+  if (!fused && hides_fetching(shape)) rows = 4 * Index{tile.micro_rows};
   return {tile.micro_rows, tile.micro_columns, round_up(rows, tile.micro_rows), 1024, Index{tile.rows} * tile.columns};
 }
 
@@ -184,10 +192,12 @@ TileShape typical_cpu_tile(const PairsShape& shape) {
 
 TileChoice choose_cpu_tiles(const CpuPool& pool, const PairsShape& shape, const TileShape& tile, bool fused) {
   const Index depth = std::min<Index>(shape.depth, tile.depth);
-  TileChoice choice =
-      solo_cut(shape, tile_sides(shape, tile, true), tile_costs(shape, true, true), [&](Index rows, Index columns) {
-        return rows * (columns + tile.micro_columns) + (rows + tile.micro_columns) * depth;
-      });
+  // Narrow tiles cost a lone thread no more packing, and their totals stay in its first-level cache.
+  Sides solo_sides = tile_sides(shape, tile, true);
+  if (!shape.reduces && shape.depth <= tile.depth) solo_sides.most_entries = (12 << 10) / shape.element_bytes;
+  TileChoice choice = solo_cut(shape, solo_sides, tile_costs(shape, true, true), [&](Index rows, Index columns) {
+    return rows * (columns + tile.micro_columns) + (rows + tile.micro_columns) * depth;
+  });
   if (!pool.optional) choice = {};
   if (!is_brief(choice.ns)) {
     const Index splits = choose_splits(shape, tile);

@@ -208,6 +208,33 @@ GRIDSTRIDE_FUNCTION Simd<T, N> max(Simd<T, N> a, Simd<T, N> b) {
 #endif
 }
 
+namespace detail {
+
+/// a / b, where b and its reciprocal are normal, or a is not finite either. A GPU then needs no branch: it corrects the
+/// product with the reciprocal by its remainder, so a quotient that the type can hold is exact.
+template <class V>
+GRIDSTRIDE_FUNCTION V divide_by_normal(V a, V b) {
+#if defined(__CUDA_ARCH__)
+  const auto estimate = [](Scalar<V> x) {
+    if constexpr (std::same_as<Scalar<V>, float>) {
+      asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    } else {
+      asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(x));
+    }
+    return x;
+  };
+  V inverse = lanewise(estimate, b);
+  if constexpr (std::same_as<Scalar<V>, double>)
+    inverse = gridstride::fma(gridstride::fma(-b, inverse, V(1)), inverse, inverse);
+  const V quotient = a * inverse;
+  return gridstride::fma(gridstride::fma(-quotient, b, a), inverse, quotient);
+#else
+  return a / b;
+#endif
+}
+
+}  // namespace detail
+
 #undef GRIDSTRIDE_AT
 #undef GRIDSTRIDE_ALL_LANES
 

@@ -235,8 +235,9 @@ void launch_portable(const Exec& exec, const GramJob<GramProblem<Element, Out>>&
   plan.scratch_bytes = with_gram_tile<Tuning, Out>(shape_of_gram(job.problem), [&]<class Tile>(Tile) {
     using Kernel = GramKernel<Element, Out, Tile>;
     const GramStage stage = gram_stage<Tuning, Tile, Out>(job.problem.operands, job.tiling);
-    return launch_teams<Tuning>(exec, "gridstride::gram", plan.blocks, plan.threads, stage.size * sizeof(Out),
-                                Kernel{{}, job.problem.operands, job.tiling, job.partials, stage, job.problem.result()});
+    return launch_teams<Tuning>(
+        exec, "gridstride::gram", plan.blocks, plan.threads, stage.size * sizeof(Out),
+        Kernel{{}, job.problem.operands, job.tiling, job.partials, stage, job.problem.result()});
   });
   if (!Tuning::Walk::gpu && finishes_gram(job.tiling, false)) return;
   const int threads = Tuning::Walk::gpu ? gram_finish_threads : 1;

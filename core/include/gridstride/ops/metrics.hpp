@@ -83,6 +83,16 @@ GRIDSTRIDE_FUNCTION V small_whole_power(V x, double p) {
   return ((bits & 1) != 0 ? x : V(1)) * ((bits & 2) != 0 ? square : V(1)) * ((bits & 4) != 0 ? square * square : V(1));
 }
 
+/// Minkowski's step for a whole p that is known when it is compiled.
+template <int P>
+struct WholePowerStep {
+  template <class V>
+  GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const {
+    const V size = gridstride::abs(a - b);
+    return gridstride::fma(small_whole_power(size, P - 2), size * size, sum);
+  }
+};
+
 /// The Minkowski distance as the largest difference times the norm of the differences over it, which stays in range.
 struct ScaledPowers {
   struct Sum {
@@ -151,17 +161,34 @@ struct Minkowski {
   GRIDSTRIDE_FUNCTION double power() const { return p; }
 };
 
+namespace detail {
+
+/// Calls loop(stepper) with the cheapest thing that has the operation's `step`, so that the usual powers are told apart
+/// once. A type derived from Minkowski may have a step of its own.
+template <class Op, class Loop>
+GRIDSTRIDE_FUNCTION void with_stepper(const Op& op, const Loop& loop) {
+  if constexpr (std::same_as<Op, Minkowski>) {
+    if (op.p == 3) return loop(WholePowerStep<3>{});
+    if (op.p == 4) return loop(WholePowerStep<4>{});
+  }
+  loop(op);
+}
+
+}  // namespace detail
+
 /// The sum of |a - b| / (|a| + |b|), where 0 / 0 counts as 0.
 struct Canberra : MergeBySum {
   static constexpr bool costly = true;
 
   template <class V>
   GRIDSTRIDE_FUNCTION V step(V sum, V a, V b) const {
-    // Large values are halved, or the denominator could overflow.
-    const V large(detail::largest_finite<Scalar<V>> / 2);
-    const V scale = gridstride::select(gridstride::abs(a) > large || gridstride::abs(b) > large, V(0.5), V(1));
-    const V size = gridstride::abs(a * scale) + gridstride::abs(b * scale);
-    return sum + gridstride::abs(a * scale - b * scale) / gridstride::select(size == V(0), V(1), size);
+    // Scaling brings the denominator to the middle of the range, where adding `negligible` changes only a zero.
+    constexpr bool single = sizeof(Scalar<V>) == sizeof(float);
+    constexpr double up = single ? 0x1p64 : 0x1p512;
+    const V negligible(single ? 0x1p-120 : 0x1p-700);
+    const V scale = gridstride::select(gridstride::abs(a) + gridstride::abs(b) < V(1), V(up), V(1 / up));
+    const V size = gridstride::fma(gridstride::abs(b), scale, gridstride::abs(a * scale)) + negligible;
+    return sum + detail::divide_by_normal(gridstride::abs(gridstride::fma(-b, scale, a * scale)), size);
   }
 };
 

@@ -16,10 +16,9 @@ struct Neighbour {
 
   /// By distance with NaN last, then by index with none last.
   GRIDSTRIDE_FUNCTION bool before(const Neighbour& other) const {
-    if (distance < other.distance) return true;
-    if (distance > other.distance) return false;
-    if (is_nan(distance) != is_nan(other.distance)) return is_nan(other.distance);
-    return static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(other.index);
+    const bool lower_index = static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(other.index);
+    if (is_nan(other.distance)) return !is_nan(distance) | lower_index;
+    return (distance < other.distance) | ((distance == other.distance) & lower_index);
   }
 };
 

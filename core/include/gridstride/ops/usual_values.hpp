@@ -36,18 +36,19 @@ concept Suspects = requires(const Op& op, T state) {
 template <class T>
 inline constexpr T largest_finite = std::numeric_limits<T>::max();
 
-/// One instruction on a CPU, where the NaN rule takes three. A NaN in `x` is passed over.
+/// One instruction on a CPU, where the NaN rule takes three. A NaN in `x` is passed over. A GPU has an instruction for
+/// floats alone: its `fmin` of doubles takes twice as many as comparing does.
 template <class V>
 GRIDSTRIDE_FUNCTION V relaxed_min(V state, V x) {
 #if defined(__CUDA_ARCH__)
-  if constexpr (Real<Scalar<V>>) return lanewise([](auto p, auto q) { return ::fmin(p, q); }, state, x);
+  if constexpr (std::same_as<Scalar<V>, float>) return lanewise([](float p, float q) { return fminf(p, q); }, state, x);
 #endif
   return gridstride::select(x < state, x, state);
 }
 template <class V>
 GRIDSTRIDE_FUNCTION V relaxed_max(V state, V x) {
 #if defined(__CUDA_ARCH__)
-  if constexpr (Real<Scalar<V>>) return lanewise([](auto p, auto q) { return ::fmax(p, q); }, state, x);
+  if constexpr (std::same_as<Scalar<V>, float>) return lanewise([](float p, float q) { return fmaxf(p, q); }, state, x);
 #endif
   return gridstride::select(x > state, x, state);
 }

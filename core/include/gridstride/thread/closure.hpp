@@ -1,4 +1,7 @@
-// All shortest paths within one small block, by one team (Floyd and Warshall's loop, with Kleene's star).
+// All shortest paths within one small block of pivots, by one team (Floyd and Warshall's loop, with Kleene's star).
+//
+// On a GPU each of many teams closes the same block, and carries a strip of the pivots' rows along. That gives both
+// panels of the step's product in one launch.
 #pragma once
 
 #include <gridstride/ops/usual_values.hpp>
@@ -10,9 +13,32 @@ inline constexpr int closure_size = 64;
 inline constexpr int closure_micro = 4;
 inline constexpr int closure_threads = (closure_size / closure_micro) * (closure_size / closure_micro);
 
-/// Two of the pivot's row and column for a GPU; one, and the block, for a CPU.
+inline constexpr int closure_strip = closure_size / closure_micro;
+
+/// Two of the pivot's row, column and strip for a GPU; one row and column, and the block, for a CPU.
 template <class Walk>
-inline constexpr int closure_scratch = (Walk::gpu ? 4 : closure_size + 2) * closure_size;
+inline constexpr int closure_scratch = (Walk::gpu ? 5 : closure_size + 2) * closure_size;
+
+template <class T>
+struct Closure {
+  Matrix<T> block;
+  Matrix<const T> weights = {};  // If given, the block is a whole graph, and starts from these.
+  // If given, the block stays as it is. `rows` are the pivots' rows after them, and `columns` their columns before.
+  Matrix<const T> old_rows = {};
+  Matrix<const T> old_columns = {};
+  Matrix<T> rows = {};
+  Matrix<T> columns = {};
+};
+
+template <class T>
+struct ClosureJob {
+  Closure<T> problem;
+};
+
+template <class Element>
+GRIDSTRIDE_FUNCTION Element first_distance(Element weight, bool loop) {
+  return relaxed_min(loop ? Element(0) : highest<Element>, weight);
+}
 
 /// A negative cycle through the pivot can be taken any number of times.
 template <class Element>
@@ -20,28 +46,43 @@ GRIDSTRIDE_FUNCTION Element best_laps(Element round_trip) {
   return round_trip < 0 ? lowest<Element> : 0;
 }
 
-/// A GPU thread keeps a square of entries in registers. Places past the edge have no path.
+/// A GPU thread keeps a square of entries in registers, and the same rows of one column of the strip. Places past the
+/// edge have no path.
 template <Team T, class Element>
-GRIDSTRIDE_FUNCTION void close_in_registers(const T& team, const Matrix<Element>& block, Element* scratch) {
+GRIDSTRIDE_FUNCTION void close_in_registers(const T& team, const Closure<Element>& closure, Element* scratch) {
   constexpr int side = closure_micro;
   using Side = Pack<Element, side>;
+  const Matrix<Element>& block = closure.block;
   const auto size = static_cast<int>(block.rows);
-  const int top = team.rank() / (closure_size / side) * side;
-  const int left = team.rank() % (closure_size / side) * side;
+  const int top = team.rank() / closure_strip * side;
+  const int lane = team.rank() % closure_strip;
+  const int left = lane * side;
+  const Index vertex = team.block() * closure_strip + lane;
   Side entries[side];
+  Side strip;
   const auto for_each_entry = [&](const auto& visit) {
     GRIDSTRIDE_UNROLL
     for (int at = 0; at < side * side; ++at) visit(at / side, at % side, entries[at / side][at % side]);
   };
   const auto inside = [&](int i, int j) { return top + i < size && left + j < size; };
+  const auto in_strip = [&](int i) { return top + i < size && vertex < closure.rows.columns; };
   for_each_entry(
       [&](int i, int j, Element& entry) { entry = inside(i, j) ? block(top + i, left + j) : highest<Element>; });
+  GRIDSTRIDE_UNROLL
+  for (int i = 0; i < side; ++i) {
+    strip[i] = in_strip(i) ? closure.old_rows(top + i, vertex) : highest<Element>;
+    if (in_strip(i)) closure.columns(vertex, top + i) = closure.old_columns(vertex, top + i);
+  }
   for (int first = 0; first < size; first += side) {
     GRIDSTRIDE_UNROLL
     for (int own = 0; own < side; ++own) {
-      Element* row = scratch + own % 2 * 2 * closure_size;
+      Element* row = scratch + own % 2 * (2 * closure_size + closure_strip);
       Element* column = row + closure_size;
-      if (top == first) store(row + left, entries[own]);
+      Element* onward = column + closure_size;
+      if (top == first) {
+        store(row + left, entries[own]);
+        onward[lane] = strip[own];
+      }
       if (left == first)
         store(column + top, Side{{entries[0][own], entries[1][own], entries[2][own], entries[3][own]}});
       team.barrier();  // This pivot's row and column are out, and all have read those of the one before.
@@ -50,10 +91,16 @@ GRIDSTRIDE_FUNCTION void close_in_registers(const T& team, const Matrix<Element>
       const auto from_pivot = load<Side>(row + left);
       for_each_entry(
           [&](int i, int j, Element& entry) { entry = relaxed_min(entry, (to_pivot[i] + laps) + from_pivot[j]); });
+      GRIDSTRIDE_UNROLL
+      for (int i = 0; i < side; ++i) strip[i] = relaxed_min(strip[i], (to_pivot[i] + laps) + onward[lane]);
     }
   }
+  GRIDSTRIDE_UNROLL
+  for (int i = 0; i < side; ++i) {
+    if (in_strip(i)) closure.rows(top + i, vertex) = strip[i];
+  }
   for_each_entry([&](int i, int j, const Element& entry) {
-    if (inside(i, j)) block(top + i, left + j) = entry;
+    if (closure.rows.data == nullptr && inside(i, j)) block(top + i, left + j) = entry;
   });
 }
 
@@ -92,18 +139,40 @@ GRIDSTRIDE_FUNCTION void close_in_scratch(const T& team, const Matrix<Element>& 
   }
 }
 
+/// Returns false if a weight is NaN, and then so is every distance. The whole team calls it.
 template <Team T, class Element>
-GRIDSTRIDE_FUNCTION void close_block(const T& team, const Matrix<Element>& block, Element* scratch) {
-  if constexpr (T::Walk::gpu) {
-    close_in_registers(team, block, scratch);
-  } else {
-    close_in_scratch(team, block, scratch);
-  }
+GRIDSTRIDE_FUNCTION bool start_from_weights(const T& team, const Closure<Element>& closure, int* nan_count) {
+  const auto size = static_cast<int>(closure.block.rows);
+  const auto for_each_entry = [&](const auto& visit) {
+    const Seat seat = seat_in(team, team.size() % closure_strip == 0 ? closure_strip : 1);
+    for (int i = seat.group; i < size; i += seat.groups) {
+      for (int j = seat.lane; j < size; j += seat.lanes) visit(i, j);
+    }
+  };
+  if (team.rank() == 0) *nan_count = 0;
+  team.barrier();  // The count is set.
+  bool spoiled = false;
+  for_each_entry([&](int i, int j) {
+    const Element weight = closure.weights(i, j);
+    spoiled |= is_nan(weight);
+    closure.block(i, j) = first_distance(weight, i == j);
+  });
+  if (spoiled) take_number(nan_count);
+  team.barrier();  // The block and the count are complete.
+  spoiled = *nan_count > 0;
+  team.barrier();  // All have read the count.
+  if (spoiled) for_each_entry([&](int i, int j) { closure.block(i, j) = not_a_number<Element>; });
+  return !spoiled;
 }
 
-template <class T>
-struct ClosureJob {
-  Matrix<T> problem;
-};
+template <Team T, class Element>
+GRIDSTRIDE_FUNCTION void close_block(const T& team, const Closure<Element>& closure, Element* scratch) {
+  if (closure.weights.data != nullptr && !start_from_weights(team, closure, reinterpret_cast<int*>(scratch))) return;
+  if constexpr (T::Walk::gpu) {
+    close_in_registers(team, closure, scratch);
+  } else {
+    close_in_scratch(team, closure.block, scratch);
+  }
+}
 
 }  // namespace gridstride::detail

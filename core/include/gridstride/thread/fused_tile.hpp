@@ -122,7 +122,9 @@ struct FusedTile {
         for_both(step + 1, [](T* slot, const T* element, auto...) { copy_async<sizeof(T)>(slot, element); });
       commit_copies();
       if (!arrived || !present) continue;
-      advance(problem.op, micro, place, stage_of(step), step * depth, count_of(step));
+      with_stepper(problem.op, [&](const auto& stepper) {
+        advance(stepper, micro, place, stage_of(step), step * depth, count_of(step));
+      });
       if ((step + 1 - unit.first_step) * depth % run_length == 0 || step + 1 == unit.end_step) {
         total.absorb(problem.op, micro);
         micro.reset(problem.op);

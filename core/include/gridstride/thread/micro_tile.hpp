@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gridstride/base/memory.hpp>
+#include <gridstride/ops/metrics.hpp>
 #include <gridstride/ops/pairs_problems.hpp>
 #include <gridstride/plan/pairs_plan.hpp>
 
@@ -91,8 +92,11 @@ struct MicroTile {
     if constexpr (Tile::unroll > 1 && Real<T> && !Costly<Op>) {
       if (count == Tile::depth) return advance_whole(op, a, a_gap, b, b_gap, position);
     }
-    GRIDSTRIDE_ROLLED
-    for (int k = 0; k < count; ++k) step(op, a + k * Tile::a_width, a_gap, b + k * Tile::width, b_gap, position + k);
+    with_stepper(op, [&](const auto& stepper) {
+      GRIDSTRIDE_ROLLED
+      for (int k = 0; k < count; ++k)
+        step(stepper, a + k * Tile::a_width, a_gap, b + k * Tile::width, b_gap, position + k);
+    });
   }
 
   template <class Op>

@@ -53,32 +53,29 @@ GRIDSTRIDE_FUNCTION Neighbour<T> replace_worst(const NeighbourLists<T>& heaps, I
   return top;
 }
 
-/// A distance that at least `k` of a row's reach: the k-th least of the minima of `Sets` disjoint sets of them. A CPU's
+/// A distance that at least `k` of a row's reach: the k-th least of the minima of disjoint sets of them. A CPU's
 /// vectors find it in the time of a few steps of a heap.
-template <int Sets, class Element>
-GRIDSTRIDE_FUNCTION Element reached_by(int k, const Element* distances, int columns) {
-  Element minima[Sets];
+template <class Element>
+GRIDSTRIDE_FUNCTION Element bound_of_row(int k, const Element* distances, int columns) {
+  constexpr int sets = 32;
+  if (columns < 2 * k) return highest<Element>;
+  Element minima[sets];
   for (Element& least : minima) least = highest<Element>;
-  for (int first = 0; first < columns; first += Sets) {
-    const int count = clipped(first, Sets, columns);
+  for (int first = 0; first < columns; first += sets) {
+    const int count = clipped(first, sets, columns);
     GRIDSTRIDE_VECTOR_LOOP
     for (int set = 0; set < count; ++set) minima[set] = relaxed_min(minima[set], distances[first + set]);
   }
   // Counted in the element type, so that counts fill a vector as the minima do.
-  Element no_greater[Sets] = {};
+  Element no_greater[sets] = {};
   for (const Element other : minima) {
     GRIDSTRIDE_VECTOR_LOOP
-    for (int set = 0; set < Sets; ++set) no_greater[set] += other <= minima[set] ? Element(1) : Element(0);
+    for (int set = 0; set < sets; ++set) no_greater[set] += other <= minima[set] ? Element(1) : Element(0);
   }
   Element reached = highest<Element>;
-  for (int set = 0; set < Sets; ++set)
+  for (int set = 0; set < sets; ++set)
     reached = relaxed_min(reached, no_greater[set] >= Element(k) ? minima[set] : highest<Element>);
   return reached;
-}
-
-template <class Element>
-GRIDSTRIDE_FUNCTION Element bound_of_row(int k, const Element* distances, int columns) {
-  return columns < 2 * k ? highest<Element> : reached_by<32>(k, distances, columns);
 }
 
 template <Team T, class Element, class Finish>

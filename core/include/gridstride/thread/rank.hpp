@@ -1,9 +1,10 @@
 // Selects and sorts a query's k best candidates. A team streams them past a threshold into a buffer, and whenever that
 // fills, sorts it, keeps the best k and tightens the threshold. The order is total, so arrival order changes nothing.
+// A GPU's block first tries a bound that leaves it one short sort.
 #pragma once
 
 #include <gridstride/ops/neighbour_problems.hpp>
-#include <gridstride/thread/team.hpp>
+#include <gridstride/thread/rank_bound.hpp>
 
 namespace gridstride::detail {
 
@@ -17,7 +18,7 @@ struct RankJob {
   int lanes;        // Which of these two.
   Entry* buffers;   // One for each block, if they are too large for scratch.
 
-  /// The first entry of scratch is the counter.
+  /// The first entry of scratch holds the counter and the bound.
   GRIDSTRIDE_FUNCTION int scratch_entries() const { return 1 + (buffers == nullptr ? buffer_size : 0); }
 };
 
@@ -33,7 +34,8 @@ GRIDSTRIDE_FUNCTION void sort_by_insertion(Entry* entries, int count) {
 
 inline constexpr int most_sorted_by_counting = 1024;
 
-/// An entry's place is the number of nearer ones, which a CPU's vectors count sooner than it could branch its way there.
+/// An entry's place is the number of nearer ones, which a CPU's vectors count sooner than it could branch its way
+/// there.
 template <class T>
 GRIDSTRIDE_FUNCTION void sort_by_counting(Neighbour<T>* entries, int count) {
   constexpr int width = 2 * cache_line_bytes / sizeof(T);
@@ -95,14 +97,28 @@ GRIDSTRIDE_FUNCTION void rank_by_team(const T& team, const Job& job, Index query
   Entry* buffer = job.buffers == nullptr ? scratch + 1 : job.buffers + team.block() * job.buffer_size;
   Entry threshold = Entry::none();
   int kept = 0;
+  Index first = 0;
+  // A source without a batch computes its distances, which it should not do twice.
+  if constexpr (T::warp > 1 && decltype(problem.source)::batch > 1) {
+    if (count > job.buffer_size && count <= most_bounded) {
+      const int found = collect_within_bound(team, problem.source, query, static_cast<int>(count), k, buffer,
+                                             job.buffer_size, filled);
+      if (found <= job.buffer_size) {
+        sort_entries(team, buffer, found);
+        kept = found;
+        first = count;
+      }
+    }
+  }
   if (team.rank() == 0) *filled = 0;
-  for (Index first = 0; first < count;) {
+  while (first < count) {
     // As many candidates as could not overflow the buffer, in whole rounds of the team.
     const int batch = clipped(first, (job.buffer_size - kept) / team.size() * team.size(), count);
     team.barrier();  // The counter is set, and all have read it.
     for (int at = team.rank(); at < batch; at += team.size()) {
       const Entry entry = problem.source.get(query, first + at);
-      if (entry.before(threshold)) buffer[!T::Walk::gpu && team.size() == 1 ? (*filled)++ : take_number(filled)] = entry;
+      if (entry.before(threshold))
+        buffer[!T::Walk::gpu && team.size() == 1 ? (*filled)++ : take_number(filled)] = entry;
     }
     team.barrier();  // The batch is in.
     kept = *filled;

@@ -2,7 +2,7 @@
 // list. When that would overflow, vectors count their way to a bound that about k reach, and the others are dropped.
 #pragma once
 
-#include <gridstride/base/exponentials.hpp>
+#include <gridstride/base/ordinal.hpp>
 #include <gridstride/ops/neighbour_lists.hpp>
 
 namespace gridstride::detail {
@@ -19,16 +19,6 @@ struct DistanceRun {
   int count;
 };
 
-/// Numbers the values of T that are not NaN in their order.
-template <Real T>
-struct Ordinal {
-  using Bits = typename Format<T>::Bits;
-  static constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);
-
-  GRIDSTRIDE_FUNCTION static Bits of(T x) { return x < 0 ? ~bits_as<Bits>(x) : bits_as<Bits>(x) | sign; }
-  GRIDSTRIDE_FUNCTION static T value(Bits ordinal) { return bits_as<T>(ordinal < sign ? ~ordinal : ordinal ^ sign); }
-};
-
 /// Its first place holds a neighbour that at least k reach, or none. The others follow in any order, then free places.
 template <class T>
 class Reservoir {
@@ -42,8 +32,8 @@ class Reservoir {
     for (Index place = first; place < size_; ++place) set(place, Entry::none());
   }
 
-  /// Takes those of the run that may be among the k best, except row `excluded`. each_passing(test, visit) calls
-  /// visit(j) for the places of the run where test(distance) holds.
+  /// Takes those of the run that may be among the k best, except row `excluded`. each_passing(limit, visit) calls
+  /// visit(j) for the places of the run whose distance is not above the limit.
   template <class EachPassing>
   GRIDSTRIDE_FUNCTION void add(const DistanceRun<T>& run, int k, Index excluded,
                                const EachPassing& each_passing) const {
@@ -79,7 +69,7 @@ class Reservoir {
   }
 
   GRIDSTRIDE_FUNCTION static T just_under(T x) {
-    return x == 0 ? -std::numeric_limits<T>::denorm_min() : Ordinal<T>::value(Ordinal<T>::of(x) - 1);
+    return x == 0 ? -bits_as<T>(typename Format<T>::Bits{1}) : Ordinal<T>::value(Ordinal<T>::of(x) - 1);
   }
 
   template <class Test>

@@ -56,15 +56,17 @@ GRIDSTRIDE_FUNCTION auto fold_masked(const Fold& fold, const Element* values, In
 /// Returns the first that is left. Nothing else is in this loop, since a segment takes only a few cycles.
 /// `T` keeps the copies of different instruction sets apart.
 template <Team T, class Problem, class Offset>
-GRIDSTRIDE_COLD_FUNCTION __attribute__((flatten)) Index fold_short_segments(const Problem& shared, Line<Offset> offsets, Index column,
-                                                   Index segment, Index end, Index from, Index limit) {
+GRIDSTRIDE_COLD_FUNCTION __attribute__((flatten)) Index fold_short_segments(const Problem& shared, Line<Offset> offsets,
+                                                                            Index column, Index segment, Index end,
+                                                                            Index from, Index limit) {
   const auto fold = shared.fold;  // Copies, which no store to the results can be suspected of changing.
   const auto* values = shared.values.column(column).data;
   const auto out = shared.out.column(column);
   for (; segment < end; ++segment) {
     const Index to = offsets[segment + 1];
     if (to < from || to > limit || to - from > longest_masked) break;
-    out[segment] = fold.finish(fold_masked<typename T::Walk>(fold, values, from, static_cast<int>(to - from)), to - from);
+    out[segment] =
+        fold.finish(fold_masked<typename T::Walk>(fold, values, from, static_cast<int>(to - from)), to - from);
     from = to;
   }
   return segment;
@@ -72,7 +74,8 @@ GRIDSTRIDE_COLD_FUNCTION __attribute__((flatten)) Index fold_short_segments(cons
 
 /// Out of line too, or its sums would be kept in memory for the sake of the call above.
 template <Team T, class Problem>
-GRIDSTRIDE_COLD_FUNCTION __attribute__((flatten)) auto fold_long_piece(const Problem& problem, Index column, Index first, int count) {
+GRIDSTRIDE_COLD_FUNCTION __attribute__((flatten)) auto fold_long_piece(const Problem& problem, Index column,
+                                                                       Index first, int count) {
   return fold_values<typename T::Walk>(problem, problem.fold.identity(), column, first, count, 0, 1);
 }
 
@@ -90,8 +93,8 @@ GRIDSTRIDE_FUNCTION void fold_share_in_place(const T& team, const Job& job, cons
         const Index limit = gridstride::min(share.first_value + share.values, problem.values.rows - shortest_masked);
         const Index left = problem.offsets.visit([&](const auto& offsets) {
           return fold_short_segments<T>(problem, offsets, column, share.first_segment + piece,
-                                     share.first_segment + gridstride::min(end, share.ends), share.first_value + from,
-                                     limit);
+                                        share.first_segment + gridstride::min(end, share.ends),
+                                        share.first_value + from, limit);
         });
         piece = static_cast<int>(left - share.first_segment);
         if (piece == end) return;

@@ -167,7 +167,8 @@ GRIDSTRIDE_FUNCTION State fold_line(const Fold& fold, State state, const Count& 
         walk_bulk<Walk, width, sizeof...(in) + (sizeof(State) > sizeof(double)) + (sizeof(State) > 3 * sizeof(double))>(
             count, lane, lanes, dense, add, in...);
   } else if constexpr (TakesRuns<Fold>) {
-    if (lanes == 1 && count >= gridstride::max(width, shortest_run<typename Fold::Value>)) return fold_runs<Walk, width>(fold, state, count, in...);
+    if (lanes == 1 && count >= gridstride::max(width, shortest_run<typename Fold::Value>))
+      return fold_runs<Walk, width>(fold, state, count, in...);
   } else if (count >= width) {
     // One chain for each place in a pack: the chains are the lanes of a vector.
     Pack<State, width> chains;

@@ -3,6 +3,9 @@
 #pragma once
 
 #include <gridstride/backends/statistics.hpp>
+#include <gridstride/engines/small_statistic.hpp>
+
+#include <optional>
 
 namespace gridstride::detail {
 
@@ -71,8 +74,37 @@ Plan dispatch(const Call<Exec>& call, const AddRowsProblem<T>& problem) {
   return plan;
 }
 
+/// A GPU takes longer to start three kernels than one block takes for a small matrix.
+template <class Exec, class T, class Out>
+std::optional<Plan> try_in_one_block(const Call<Exec>& call, const StatisticProblem<T, Out>& problem) {
+  const Matrix<const T>& rows = problem.rows;
+  const SmallStatisticKernel<T, Out> kernel{{}, problem};
+  const Plan plan{.variant = Variant::portable,
+                  .strategy = Strategy::fused,
+                  .blocks = 1,
+                  .threads = small_statistic_threads,
+                  .scratch_bytes = kernel.scratch_doubles() * sizeof(double)};
+  Plan asked = call.plan;
+  if (asked.variant == Variant::automatic) asked.variant = plan.variant;
+  if (asked.strategy == Strategy::automatic) asked.strategy = plan.strategy;
+  settle(asked.blocks, plan.blocks);
+  settle(asked.threads, plan.threads);
+  asked.scratch_bytes = plan.scratch_bytes;
+  const bool defined = rows.columns > 0 && rows.rows > std::max(problem.ddof, 0);
+  constexpr std::size_t scratch_limit = 39 << 10;
+  if (asked != plan || !defined || rows.columns > 64 || plan.scratch_bytes > scratch_limit) return {};
+  if (call.launches()) {
+    launch_teams<Tuning<Exec>>(call.context.execution_space(), "gridstride::covariance::small", 1, plan.threads,
+                               plan.scratch_bytes, kernel);
+  }
+  return plan;
+}
+
 template <class Exec, class T, class Out>
 Plan dispatch(const Call<Exec>& call, const StatisticProblem<T, Out>& problem) {
+  if constexpr (!runs_on_host<Exec>) {
+    if (const std::optional<Plan> used = try_in_one_block(call, problem)) return *used;
+  }
   auto* products = call.workspace().template take<double>(problem.rows.columns * problem.rows.columns);
   FreshMoments<T> fresh{};
   const Plan plan = sum_products(call, problem.rows, products, 0, fresh);

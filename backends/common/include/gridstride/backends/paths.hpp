@@ -1,5 +1,6 @@
 // All shortest paths, by blocks of pivots. For each block K: close D[K, K]; D[K, :] = D[K, K] D[K, :];
-// D = min(D, D[:, K] D[K, :]). Both products run on the pairs engine, from copies of the two panels.
+// D = min(D, D[:, K] D[K, :]). The products run on the pairs engine, from copies of the two panels. On a GPU, the
+// kernel that closes a small block makes its panels too.
 #pragma once
 
 #include <gridstride/backends/cuda/kernels.hpp>
@@ -24,7 +25,7 @@ struct StartDistances : ShortestPathsProblem<T> {
     const Index j = this->distances.column_major() ? outer : inner;
     const T weight = this->weights(i, j);
     if (is_nan(weight)) watch.report(1);
-    this->distances(i, j) = i == j ? relaxed_min(T(0), weight) : is_nan(weight) ? highest<T> : weight;
+    this->distances(i, j) = first_distance(weight, i == j);
   }
 };
 
@@ -68,20 +69,33 @@ class PathCloser {
   }
 
   void close(const Matrix<T>& d) {
-    if (d.rows <= closure_size) {
-      Plan one_team{.variant = last_.variant, .threads = runs_on_host<Exec> ? last_.threads : closure_threads};
-      return launch(call_, ClosureJob<T>{d}, one_team);
-    }
     for (Index first = 0; first < d.rows; first += step_for(d)) {
       const Index count = std::min(step_for(d), d.rows - first);
       const Matrix<T> diagonal = d.block(first, first, count, count);
+      const Matrix<T> old_rows = d.block(first, 0, count, d.rows);
+      const Matrix<const T> old_columns = d.block(0, first, d.rows, count).read_only();
       const Matrix<T> rows = row_major(rows_, count, d.rows);
-      close(diagonal);
       const Matrix<T> columns = row_major(columns_, d.rows, count);
-      for_each_entry(call_, d.rows, count, CopyPanel<T>{d.block(0, first, d.rows, count).read_only(), columns}, 0.2);
-      multiply(product(diagonal, d.block(first, 0, count, d.rows), rows, 0));
+      if (!runs_on_host<Exec> && count <= closure_size) {
+        close_by_teams({diagonal, {}, old_rows.read_only(), old_columns, rows, columns});
+      } else {
+        if (count <= closure_size) {
+          close_by_teams({diagonal});
+        } else {
+          close(diagonal);
+        }
+        for_each_entry(call_, d.rows, count, CopyPanel<T>{old_columns, columns}, 0.2);
+        multiply(product(diagonal, old_rows, rows, 0));
+      }
       multiply(product(columns, rows, d, 1));
     }
+  }
+
+  void close_by_teams(const Closure<T>& closure) const {
+    Plan plan{.variant = last_.variant,
+              .blocks = blocks_for(ceil_div(closure.rows.columns, closure_strip)),
+              .threads = runs_on_host<Exec> ? last_.threads : closure_threads};
+    launch(call_, ClosureJob<T>{closure}, plan);
   }
 
   [[nodiscard]] const Plan& last_plan() const { return last_; }
@@ -123,12 +137,19 @@ Plan dispatch(const Call<Exec>& call, const ShortestPathsProblem<T>& problem) {
   const Watch<T> watch{call.workspace().template take<unsigned>(seen_kinds), 1};
   const Matrix<T> by_rows = problem.distances.column_major() ? problem.distances.transposed() : problem.distances;
   PathCloser<Exec, T> closer(call, by_rows);
-  for_each_index(call, 1, LowerFlag{watch.flags});
-  for_each_entry(call, size, size, StartDistances<T>{problem, watch}, 1.2);
-  closer.close(by_rows);
-  for_each_index(call, size, SpoilDistances<T>{problem.distances, watch});
+  Plan used = closer.last_plan();
+  if (size <= closure_size && call.plan.blocks <= 1) {
+    used = {.variant = used.variant, .strategy = used.strategy, .blocks = 1, .threads = used.threads};
+    closer.close_by_teams({by_rows, problem.distances.column_major() ? problem.weights.transposed() : problem.weights});
+  } else {
+    for_each_index(call, 1, LowerFlag{watch.flags});
+    for_each_entry(call, size, size, StartDistances<T>{problem, watch}, 1.2);
+    closer.close(by_rows);
+    for_each_index(call, size, SpoilDistances<T>{problem.distances, watch});
+    used = closer.last_plan();
+  }
   find_predecessors();
-  return closer.last_plan();
+  return used;
 }
 
 /// Ranks the diagonal: NaN first, then the vertices on negative cycles.

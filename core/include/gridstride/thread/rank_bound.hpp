@@ -1,0 +1,81 @@
+// A bound on a query's k-th best distance, from one pass over its candidates, for a GPU's block.
+//
+// The candidates are dealt into sets, and k of them reach the k-th least of the sets' minima. With at least 2k sets,
+// about 1.4k reach it at most, unless there are ties.
+#pragma once
+
+#include <gridstride/base/ordinal.hpp>
+#include <gridstride/thread/team.hpp>
+
+namespace gridstride::detail {
+
+/// Places are counted in ints.
+inline constexpr Index most_bounded = Index{1} << 28;
+
+/// The high 32 bits of a distance, as a number that never falls as the distance grows. NaN is greatest.
+template <Real T>
+GRIDSTRIDE_FUNCTION std::uint32_t coarse_key(T distance) {
+  return is_nan(distance) ? ~0U : static_cast<std::uint32_t>(Ordinal<T>::of(distance) >> (8 * sizeof(T) - 32));
+}
+
+/// The k-th least of the keys, a bit at a time. A whole warp calls it, with a multiple of its size.
+template <int Warp>
+GRIDSTRIDE_FUNCTION std::uint32_t kth_least(const std::uint32_t* keys, int count, int k, int lane) {
+  std::uint32_t bound = ~0U;
+  for (std::uint32_t bit = 1U << 31; bit != 0; bit >>= 1) {
+    int within = 0;
+    for (int at = lane; at < count; at += Warp) within += count_ones(lanes_where(keys[at] <= bound - bit));
+    if (within >= k) bound -= bit;
+    if (within == k) break;
+  }
+  return bound;
+}
+
+/// Calls visit(entry) for the candidates first, first + gap, ..., with several loads in flight.
+template <class Source, class Visit>
+GRIDSTRIDE_FUNCTION void for_each_candidate(const Source& source, Index query, int first, int gap, int count,
+                                            const Visit& visit) {
+  using Entry = Neighbour<typename Source::Element>;
+  for (; first < count; first += Source::batch * gap) {
+    Entry entries[Source::batch];
+    GRIDSTRIDE_UNROLL
+    for (int i = 0; i < Source::batch; ++i)
+      entries[i] = first + i * gap < count ? source.get(query, first + i * gap) : Entry::none();
+    GRIDSTRIDE_UNROLL
+    for (const Entry& entry : entries) visit(entry);
+  }
+}
+
+/// Puts the candidates within the bound in `buffer`, which has a place for each set, and returns how many there are.
+/// That may be more than it holds. `words` are two of scratch. The whole team calls it.
+template <Team T, class Source, class Entry>
+GRIDSTRIDE_FUNCTION int collect_within_bound(const T& team, const Source& source, Index query, int count, int k,
+                                             Entry* buffer, int sets, int* words) {
+  auto* minima = reinterpret_cast<std::uint32_t*>(buffer);
+  for (int set = team.rank(); set < sets; set += team.size()) {
+    std::uint32_t least = ~0U;
+    for_each_candidate(source, query, set, sets, count,
+                       [&](const Entry& entry) { least = gridstride::min(least, coarse_key(entry.distance)); });
+    minima[set] = least;
+  }
+  team.barrier();  // The minima are in.
+  if (team.rank() < T::warp) {
+    const std::uint32_t bound = kth_least<T::warp>(minima, sets, k, team.rank());
+    if (team.rank() == 0) {
+      words[0] = 0;
+      words[1] = static_cast<int>(bound);
+    }
+  }
+  team.barrier();  // The bound is known, and the minima are done with.
+  const auto bound = static_cast<std::uint32_t>(words[1]);
+  for_each_candidate(source, query, team.rank(), team.size(), count, [&](const Entry& entry) {
+    if (entry.index < 0 || coarse_key(entry.distance) > bound) return;
+    if (const int place = take_number(words); place < sets) buffer[place] = entry;
+  });
+  team.barrier();  // They are collected.
+  const int found = words[0];
+  team.barrier();  // All have read the counter.
+  return found;
+}
+
+}  // namespace gridstride::detail

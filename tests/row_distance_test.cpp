@@ -51,7 +51,10 @@ TEST_P(RowDistance, AwkwardShapes) {
   for (const Shape& shape : awkward_shapes) check_random(shape, both_orders, default_plan);
 }
 
-TEST_P(RowDistance, EveryLayout) { check_random({21, 37}, layout_mixes(), both_strategies); }
+TEST_P(RowDistance, EveryLayout) {
+  check_random({21, 37}, layout_mixes(), both_strategies);
+  check_random({67, 8200}, {{row_major, column_major, row_major}}, default_plan);
+}
 
 TEST_P(RowDistance, ShortRowsAtEveryMisalignment) {
   for (const Index offset : {1, 2, 3}) {

@@ -83,10 +83,12 @@ bool takes_bins(const Request& request, const BinsShape& shape) {
   if (request.plan != open || (device.is_gpu && shape.warp == 1)) return false;
   const Index band = band_for(request, shape);
   if (set_bytes(shape, band) > (device.is_gpu ? gpu_scratch / 2 : cpu_scratch)) return false;
-  // A CPU would spend its time on emptying and reading bins that hold a row at most.
-  if (!device.is_gpu && !shape.column_major && shape.rows < shape.groups && shape.columns >= 1024) return false;
+  // A CPU would spend its time on emptying and reading bins that hold a few rows.
+  if (!device.is_gpu && !shape.column_major && shape.rows < 6 * shape.groups && shape.columns >= 1024) return false;
   // Sorting is then small beside reading the rows, which it leaves whole.
   const bool wide = (band < shape.columns && band * shape.element_bytes < 32) || (device.is_gpu && shape.columns > 32);
+  // So it is where a GPU has thousands of columns, each with a few rows for a bin.
+  if (device.is_gpu && shape.rows < 16 * shape.groups && shape.rows * shape.columns > 1 << 23) return false;
   return shape.column_major || !wide || shape.rows * shape.columns <= 3 << 23;
 }
 

@@ -54,6 +54,8 @@ double cpu_solo_ns(const GramShape& shape, const GramKernelShape& kernel, const 
 Index choose_cpu_splits(const Request& request, const GramShape& shape, const GramKernelShape& kernel,
                         const GramTiling& tiling) {
   if (request.stays_solo(cpu_solo_ns(shape, kernel, tiling))) return 1;
+  // Merging so wide a result takes longer than so few rows do.
+  if (tiling.tiles <= 3 && std::min(shape.rows, shape.columns) > 48 && shape.length <= 384) return 1;
   const auto ns = [&](Index splits) {
     const double tile = cpu_tile_ns(shape, kernel, tiling, ceil_div(shape.length, splits));
     const auto units = double(tiling.tiles * splits);
@@ -133,9 +135,12 @@ bool product_beats_split(const Device& device, const GramShape& shape) {
     const bool small = bytes <= 2.5e8 && (shape.rows > 16 || shape.length <= 256);
     return small || shape.length <= (shape.element_bytes == sizeof(double) ? 16 : 64);
   }
-  if (shape.rows <= 8) return shape.length <= (shape.element_bytes == sizeof(float) && shape.rows > 4 ? 128 : 8);
+  // Staging gathers rows that do not fill a vector or half of one.
+  const bool single = shape.element_bytes == sizeof(float);
+  if (single && shape.rows > 4 && shape.rows < 16) return shape.length <= 128;
+  if (shape.rows <= 8) return shape.length <= 8;
   const bool few_tiles = shape.rows > 32 && bytes > 2e6 && bytes <= 4e8;
-  return few_tiles || shape.length <= (shape.rows <= 64 ? 48 : 128);
+  return few_tiles || shape.length <= (shape.rows > 64 ? 128 : single ? 48 : 16);
 }
 
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan) {

@@ -73,15 +73,16 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
   const Index blocks = std::min(ceil_div(elements, cpu_share(elements, 2 * cpu_least_elements, 16 * cpu_tile_elements)),
                                 cpu_partials / 4);
   const Index most_items = shape.rows_per_lane / shape.rows_per_pack;
-  const bool by_rows = shape.columns < 256 || elements <= (shape.rows >= 200 ? 12 : 4) * cpu_tile_elements ||
-                       shape.rows >= 256 * blocks || (shape.rows >= 2048 && elements <= 64 * cpu_tile_elements);
+  // Short runs of rows cost little while the matrix is in the cores' caches.
+  const Index cached = shape.rows >= 400 ? 64 : shape.rows >= 100 ? 12 : 4;
+  const bool by_rows = shape.columns < 256 || elements <= cached * cpu_tile_elements || shape.rows >= 256 * blocks;
   const Index least_items = ceil_div(cpu_least_elements, std::max<Index>(shape.columns, 1) * shape.rows_per_pack);
   const Index items =
       by_rows ? cpu_share(packs, least_items, most_items) : ceil_div(packs, power_of_two(ceil_div(packs, most_items)));
   request.settle_lanes(plan, 1, plan.threads);
   settle(plan.items, shape.column_major ? items : std::min<Index>(items, 16));
   const Index row_tiles = ceil_div(packs, plan.items);
-  if (by_rows && row_tiles >= nominal_cpu_threads / 4 && elements <= 32 * cpu_tile_elements) return 1;
+  if (by_rows && row_tiles >= nominal_cpu_threads / 4 && elements <= 64 * cpu_tile_elements) return 1;
   return std::min(
       std::min(blocks, (elements <= 512 * cpu_tile_elements ? nominal_cpu_threads / 2 : blocks)) / row_tiles,
       shape.columns / 24);
@@ -90,11 +91,13 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
 Index plan_across_gpu(const Request& request, const RowsShape& shape, Index packs, Plan& plan) {
   // With rows to spare a thread takes whole ones; else a warp spans the rows and the block's warps share the columns.
   const Index machine = resident_threads(request.device);
-  const bool plenty = packs >= machine / (shape.columns <= 64 ? 32 : 1) || shape.columns <= 2 * gpu_batch;
+  const bool plenty =
+      !shape.mixed && (packs >= machine / (shape.columns <= 64 ? 32 : 1) || shape.columns <= 2 * gpu_batch);
   // Part of a warp still reads whole sectors, and its many blocks may spare the splits.
   const Index busy = Index{request.device.multiprocessors} * 3 / 4;
   const Index least_lanes = std::max(64 / (shape.rows_per_pack * shape.element_bytes), 4);
-  Index lanes = plenty ? gpu_threads : 32;
+  // In mixed layouts a warp takes a patch, a sector of the column-major operand high.
+  Index lanes = plenty ? gpu_threads : shape.mixed ? std::max(32 / shape.element_bytes, 4) : 32;
   const bool spares = !plenty && (packs >= busy * least_lanes || shape.columns <= 1024);
   while (spares && lanes > least_lanes && packs < request.device.multiprocessors * lanes &&
          shape.columns * lanes >= 8 * gpu_threads)
@@ -136,8 +139,10 @@ double cpu_rows_ns(const RowsShape& shape, Strategy strategy) {
 
 /// Summing a vector's lanes, and taking the rest of a row one by one, costs more than gathering from several rows.
 bool gathers_on_cpu(const RowsShape& shape) {
+  if (shape.element_bytes != sizeof(double))
+    return shape.columns <= (shape.step_ns < 0.2 ? 8 : 15) && shape.rows >= 64 && shape.step_ns < 1;
   const Index least_rows = shape.columns <= 8 ? 8 : shape.columns < 16 ? 32 : 1024;
-  return shape.element_bytes == sizeof(double) && shape.columns <= 24 && shape.rows >= least_rows;
+  return shape.columns <= 24 && shape.rows >= least_rows;
 }
 
 void plan_narrow(const Request& request, const RowsShape& shape, Plan& plan) {
@@ -189,8 +194,10 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
   } else {
     request.settle_lanes(plan, 1, shape.lines == 1 ? plan.threads : 1);
     const Index elements = shape.lines * shape.length;
-    const double ns =
-        double(elements) * std::max(shape.step_ns, shape.transposing ? 0.8 : 0.1) + 12 * double(shape.lines);
+    // Half of a copy's traffic is stores, which cost more than loads.
+    const bool copies = !shape.reduces && shape.operands == 2 && shape.step_ns < 1;
+    const double ns = double(elements) * std::max(shape.step_ns, shape.transposing ? 0.8 : 0.1) * (copies ? 1.3 : 1) +
+                      12 * double(shape.lines);
     const bool brief = request.stays_solo(shape.reduces ? with_merge * ns : ns);
     const Index least =
         std::min<Index>((shape.reduces ? 4 : 1) * cpu_least_elements, Index(cpu_launch_ns / shape.step_ns));
@@ -220,7 +227,9 @@ Plan plan_rows(const Request& request, const RowsShape& shape) {
   // On a GPU, a small matrix is in the cache anyway, and along needs one launch.
   const bool small = request.device.is_gpu && shape.columns >= 32 && shape.rows * shape.columns <= 1 << 19;
   const bool gathers = !request.device.is_gpu && gathers_on_cpu(shape);
-  const bool across = (shape.column_major || gathers) && !small && (request.device.is_gpu || shape.rows_per_pack > 1);
+  const bool patches = request.device.is_gpu && shape.mixed && shape.rows >= 8 && shape.columns >= 512;
+  const bool across =
+      (shape.column_major || gathers || patches) && !small && (request.device.is_gpu || shape.rows_per_pack > 1);
   const Strategy preferred = shape.narrow ? Strategy::narrow : across ? Strategy::across : Strategy::along;
   Plan plan = request.start(preferred, {Strategy::along, Strategy::across, preferred}, max_rows_threads);
   if (request.stays_solo(cpu_rows_ns(shape, plan.strategy) * (shape.rows < 16 ? with_merge : 1))) {

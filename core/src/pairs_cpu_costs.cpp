@@ -15,9 +15,13 @@ double fetch_ns(const PairsShape& shape, bool alone) {
   return bytes > 16 * cached_bytes ? 0.1 : bytes > cached_bytes ? 0.05 : alone ? 0.02 : 0.03;
 }
 
+double result_bytes(const PairsShape& shape) {
+  return double(shape.rows) * double(shape.columns) * shape.element_bytes;
+}
+
 /// Starting a line of the result, which the prefetcher has not seen coming.
 double line_ns(const PairsShape& shape) {
-  const double bytes = double(shape.rows) * double(shape.columns) * shape.element_bytes;
+  const double bytes = result_bytes(shape);
   return bytes > 16 * cached_bytes ? 25 : bytes > cached_bytes ? 10 : 2;
 }
 
@@ -111,11 +115,12 @@ TileChoice solo_cut(const PairsShape& shape, const Sides& sides, const Costs& co
   return {rows, columns, 1, 1, 1, pieces * costs.of(double(rows), double(columns), double(shape.depth))};
 }
 
-/// Steps of several instructions leave time to fetch packed panels of b from the shared cache, so tiles can be low.
-/// Their totals then stay close to the core, and there are more of them to deal out.
-bool hides_fetching(const PairsShape& shape) {
-  return shape.instructions > 1 &&
-         double(shape.columns) * double(shape.depth) * shape.element_bytes <= 4 * cached_bytes;
+/// Such tiles are bound by their stores, which like long lines.
+bool is_shallow(const PairsShape& shape) { return shape.depth <= 40 && !shape.reduces; }
+
+/// A large result flushes the caches, but not the totals of a tile that is very low. Packed panels allow that.
+bool takes_strips(const PairsShape& shape, bool fused) {
+  return !fused && is_shallow(shape) && result_bytes(shape) > 4 * cached_bytes;
 }
 
 /// A panel is a plain copy of a column-major operand, and a transposed one of any other.
@@ -125,14 +130,18 @@ double packing_ns(const PairsShape& shape, bool column_major, bool alone) {
 }
 
 Costs tile_costs(const PairsShape& shape, bool fused, bool alone) {
+  const bool strips = takes_strips(shape, fused);
   const auto element_ns = [&](bool column_major) {
     return fused ? packing_ns(shape, column_major, alone) + (shape.instructions > 1 ? 0.06 : 0)
-                 : (hides_fetching(shape) ? 0.015 : 0.035) * shape.element_bytes;
+                 : (strips ? 0.01 : 0.035) * shape.element_bytes;
   };
   Costs costs{instruction_ns * shape.instructions * shape.element_bytes,
               element_ns(shape.a_column_major),
               element_ns(shape.b_column_major),
-              (alone ? 0.05 : 0.08) * shape.element_bytes,
+              (alone    ? 0.05
+               : strips ? 0.055
+                        : 0.08) *
+                  shape.element_bytes,
               line_ns(shape),
               60};
   if (shape.searches) {
@@ -154,9 +163,7 @@ Costs tile_costs(const PairsShape& shape, bool fused, bool alone) {
 Sides tile_sides(const PairsShape& shape, const TileShape& tile, bool fused) {
   const bool repacks_a = fused && (!shape.reduces || shape.depth > tile.depth);
   Index rows = repacks_a ? tile.rows * 3 / 2 : tile.rows;
-  // Shallow tiles are bound by their stores, which like long lines.
-  if (shape.depth <= 40 && !shape.reduces) rows = tile.rows / 2;
-  if (!fused && hides_fetching(shape)) rows = 4 * Index{tile.micro_rows};
+  if (is_shallow(shape)) rows = takes_strips(shape, fused) ? 2 * Index{tile.micro_rows} : tile.rows / 2;
   return {tile.micro_rows, tile.micro_columns, round_up(rows, tile.micro_rows), 1024, Index{tile.rows} * tile.columns};
 }
 

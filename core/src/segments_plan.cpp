@@ -51,8 +51,10 @@ Strategy preferred_strategy(const Request& request, const SegmentsShape& shape) 
     // Where blocks take whole columns there is nothing to balance, and in a brief call little.
     const bool whole_columns = cpu_share_length(request, shape, std::max<Index>(shape.columns, 1)) > shape.values;
     const bool brief = !whole_columns && cpu_ns(shape) < 20 * cpu_launch_ns && results >= nominal_cpu_threads / 2;
-    const bool few_steps = shape.values <= 8 || shape.values >= (shape.masks ? 32 : 14) * shape.segments;
-    const bool simple = whole_columns ? few_steps : brief && (few_steps || !shape.masks);
+    const bool few_steps =
+        shape.values <= 8 || shape.segments <= 6 || shape.values >= (shape.masks ? 32 : 14) * shape.segments;
+    const bool simple =
+        whole_columns ? few_steps && (shape.columns > 1 || shape.segments <= 4) : brief && (few_steps || !shape.masks);
     return simple && !shape.whole_rows ? Strategy::team_per_segment : Strategy::balanced;
   }
   if (shape.values <= 320 && results >= 2048) return Strategy::thread_per_segment;
@@ -104,7 +106,7 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
   // Where the bands alone fill a GPU, one share spares the search and the carries.
   const bool one_share = bands >= 2 * Index{request.device.multiprocessors} && length <= 128 * Index{groups};
   const Index gpu_items =
-      one_share ? ceil_div(length + 1, groups) : std::clamp<Index>(length / (Index{groups} * 1024), 8, 64);
+      one_share ? ceil_div(length + 1, groups) : std::clamp<Index>(length * bands / (Index{groups} * 1024), 8, 64);
   settle(plan.items, gpu ? gpu_items : cpu_share_length(request, shape, bands));
   tiling.share = groups * plan.items;
   tiling.row_pack = shape.row_pack;

@@ -44,6 +44,7 @@ struct RowsShape {
   int rows_per_lane;  // What a thread owns in the across strategy, at most.
   int rows_per_pack;  // Elements in one access down a column.
   bool column_major;
+  bool mixed;      // The first operand is row-major and the second column-major.
   bool narrow;     // The narrow strategy can run.
   double step_ns;  // On a CPU core.
 };

@@ -34,6 +34,7 @@ RowsShape shape_of_rows(const Problem& problem, Strategy requested) {
           rows_per_pack * Across::packs,
           rows_per_pack,
           a.column_major(),
+          !a.column_major() && problem.b.column_major() && problem.b.row_stride != 0,
           narrow,
           step_ns<Problem>((problem.a.data == problem.b.data || problem.b.row_stride == 0 ? 1 : 2) * sizeof(T)) / gain};
 }

@@ -99,7 +99,9 @@ GRIDSTRIDE_FUNCTION bool exponent_within(T x, T limit) {
 #if defined(GRIDSTRIDE_DEVICE_PASS)
   return gridstride::abs(gridstride::log2(x)) <= limit;
 #else
-  return (x >= Format<T>::two_to(-limit)) & (x <= Format<T>::two_to(limit));
+  const T least = Format<T>::two_to(-limit);
+  const T most = Format<T>::two_to(limit);
+  return (x >= least) & (x <= most);
 #endif
 }
 }  // namespace detail

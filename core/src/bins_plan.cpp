@@ -6,8 +6,8 @@
 namespace gridstride::detail {
 namespace {
 
-constexpr Index gpu_scratch = 38 << 10;  // Within what Kokkos 4 allows.
-constexpr Index cpu_scratch = 1 << 20;   // Half of a core's own cache.
+constexpr Index gpu_scratch = gpu_scratch_bytes;
+constexpr Index cpu_scratch = 1 << 20;  // Half of a core's own cache.
 constexpr Index longest_chunk = Index{1} << 29;
 
 Index tallies_offset(const BinsShape& shape, Index band) {
@@ -36,8 +36,8 @@ double cpu_ns(const BinsShape& shape) {
 
 Index cpu_pieces(const Request& request, const BinsShape& shape) {
   const double ns = cpu_ns(shape);
-  if (request.stays_solo(0.58 * ns)) return 1;
-  return ns < 1e7 ? nominal_cpu_threads / 2 : 4 * nominal_cpu_threads;
+  if (request.stays_solo(0.66 * ns)) return 1;
+  return ns < 1e7 ? fitted_cpu_threads : 4 * nominal_cpu_threads;
 }
 
 /// Each chunk leaves all of its bins to be merged, so it must have several rows for each.

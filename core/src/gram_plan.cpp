@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "remembered.hpp"
+
 namespace gridstride::detail {
 namespace {
 
 // A CPU's times are in nanoseconds, on a pool of a nominal size: sums must keep their order on any.
-constexpr double cpu_threads = nominal_cpu_threads / 2.0;
+constexpr double cpu_threads = fitted_cpu_threads;
 
 double cpu_tile_ns(const GramShape& shape, const GramKernelShape& kernel, const GramTiling& tiling, Index length) {
   const auto side = [&](Index columns) {
@@ -51,16 +53,15 @@ double cpu_solo_ns(const GramShape& shape, const GramKernelShape& kernel, const 
          cpu_tile_ns(shape, kernel, tiling, shape.length);
 }
 
-Index choose_cpu_splits(const Request& request, const GramShape& shape, const GramKernelShape& kernel,
-                        const GramTiling& tiling) {
-  if (request.stays_solo(cpu_solo_ns(shape, kernel, tiling))) return 1;
+Index choose_cpu_splits(const GramShape& shape, const GramKernelShape& kernel, const GramTiling& tiling) {
   // Merging so wide a result takes longer than so few rows do.
-  if (tiling.tiles <= 3 && std::min(shape.rows, shape.columns) > 48 && shape.length <= 384) return 1;
+  if (tiling.tiles <= 3 && std::min(shape.rows, shape.columns) > 48 && shape.length <= 128) return 1;
   const auto ns = [&](Index splits) {
     const double tile = cpu_tile_ns(shape, kernel, tiling, ceil_div(shape.length, splits));
     const auto units = double(tiling.tiles * splits);
-    const double waves =
-        units <= cpu_threads ? 1 : std::max(1.0, units * busy_share(shape, kernel, tiling) / cpu_threads) + 0.4;
+    const double waves = units <= cpu_threads
+                             ? 1 + 0.25 * units / cpu_threads
+                             : std::max(1.0, units * busy_share(shape, kernel, tiling) / cpu_threads) + 0.4;
     const double finish = cpu_finish_ns(shape, tiling, splits);
     return (units > 1 ? cpu_launch_ns : 0) + tile * (waves + 0.1) +
            std::min(finish, cpu_launch_ns + finish / std::min(cpu_threads, double(shape.rows * shape.columns) / 256));
@@ -71,7 +72,7 @@ Index choose_cpu_splits(const Request& request, const GramShape& shape, const Gr
     const bool fits = splits * std::min(shape.rows, shape.columns) <= std::max<Index>(shape.length, 4096);
     if (splits > 1 && splits * 16 <= shape.length && fits) best = std::min(best, std::pair(ns(splits), splits));
   };
-  consider(nominal_cpu_threads / 2 / tiling.tiles);
+  consider(fitted_cpu_threads / tiling.tiles);
   for (Index splits = 2; splits <= 8 * nominal_cpu_threads; splits *= 2) consider(splits);
   return best.second;
 }
@@ -133,12 +134,14 @@ bool product_beats_split(const Device& device, const GramShape& shape) {
   const double bytes = double(shape.length) * double(shape.rows) * double(shape.rows) * shape.element_bytes;
   if (device.is_gpu) {
     const bool small = bytes <= 2.5e8 && (shape.rows > 16 || shape.length <= 256);
-    return small || shape.length <= (shape.element_bytes == sizeof(double) ? 16 : 64);
+    return small || shape.length <= (shape.element_bytes == sizeof(double) ? 16 : 40);
   }
   // Staging gathers rows that do not fill a vector or half of one.
   const bool single = shape.element_bytes == sizeof(float);
   if (single && shape.rows > 4 && shape.rows < 16) return shape.length <= 128;
   if (shape.rows <= 8) return shape.length <= 8;
+  // Then half the arithmetic counts for more than the dearer stores.
+  if (wide_cpu_gram_tiles_pay(shape) && shape.rows >= 2048 && shape.length >= 96) return false;
   const bool few_tiles = shape.rows > 32 && bytes > 2e6 && bytes <= 4e8;
   return few_tiles || shape.length <= (shape.rows > 64 ? 128 : single ? 48 : 16);
 }
@@ -156,8 +159,12 @@ GramTiling plan_gram(const Request& request, const GramShape& shape, const GramK
       shape.symmetric ? tiling.row_tiles * (tiling.row_tiles + 1) / 2 : tiling.row_tiles * tiling.column_tiles;
 
   const bool gpu = request.device.is_gpu;
-  settle(plan.splits, gpu ? choose_gpu_splits(request.device, shape, kernel, tiling)
-                          : choose_cpu_splits(request, shape, kernel, tiling));
+  const bool brief = !gpu && request.stays_solo(cpu_solo_ns(shape, kernel, tiling));
+  if (brief) settle(plan.splits, 1);
+  if (plan.splits == 0) {
+    plan.splits = gpu ? choose_gpu_splits(request.device, shape, kernel, tiling)
+                      : remembered<choose_cpu_splits>(shape, kernel, tiling);
+  }
   // The widest tiling also serves the half-precision pass, which takes 64 rows at a time.
   const Index aligned_length = kernel.panel > 64 ? 64 : 32;
   tiling.split_length = round_up(std::max<Index>(ceil_div(shape.length, plan.splits), 1), aligned_length);
@@ -180,8 +187,7 @@ GramTiling plan_gram(const Request& request, const GramShape& shape, const GramK
   plan.tile_rows = static_cast<int>(std::min<Index>(shape.rows, kernel.panel));
   plan.tile_columns = static_cast<int>(std::min<Index>(shape.columns, kernel.panel));
   plan.items = plan.lanes = 0;
-  const bool solo = tiling.splits == 1 && request.stays_solo(cpu_solo_ns(shape, kernel, tiling));
-  settle(plan.blocks, solo ? 1 : blocks_for(tiling.tiles * tiling.splits));
+  settle(plan.blocks, brief && tiling.splits == 1 ? 1 : blocks_for(tiling.tiles * tiling.splits));
   return tiling;
 }
 

@@ -1,3 +1,4 @@
+#include <gridstride/plan/block_dealer.hpp>
 #include <gridstride/plan/lines_plan.hpp>
 
 #include <algorithm>
@@ -10,7 +11,8 @@ constexpr int gpu_batch = 4;  // Packs that a thread keeps in flight.
 constexpr Index cached_bytes = 40 << 20;
 constexpr Index max_tile_length = Index{1} << 30;
 
-// CPU plans depend on the shape alone, never on the pool, so that sums keep their order at any thread count.
+// Where a CPU cuts a sum depends on the shape alone, never on the pool, so that it has the same order at any thread
+// count.
 constexpr Index cpu_tile_elements = 16384;
 constexpr Index cpu_least_elements = 512;  // Fewer are not worth handing to another core.
 constexpr Index cpu_partials = 1024;
@@ -26,14 +28,22 @@ void cut_rows(Plan& plan, Index columns, Index splits, Index multiple) {
   plan.splits = std::max<Index>(ceil_div(columns, plan.tile_columns), 1);
 }
 
+/// Cuts each of a few long rows so that the pieces divide about evenly among a CPU's threads.
+Index even_pieces(Index rows, Index columns, Index share) {
+  Index pieces = std::max<Index>(std::min(columns / share, cpu_partials / rows), 1);
+  const auto uneven = [&] { return 8 * round_up(rows * pieces, fitted_cpu_threads) > 9 * rows * pieces; };
+  while (uneven() && columns / (pieces + 1) >= 6 * cpu_least_elements) ++pieces;
+  return pieces;
+}
+
 void plan_along(const Request& request, const RowsShape& shape, Plan& plan) {
   const Index rows = std::max<Index>(shape.rows, 1);
   if (!request.device.is_gpu) {
     request.settle_lanes(plan, 1, 1);
     // Rows that interleave in memory go through the cache together, a short piece at a time.
     const Index share = cpu_share(rows * shape.columns, 4 * cpu_least_elements, cpu_tile_elements);
-    const Index pieces = shape.column_major ? shape.columns * std::min<Index>(rows, 8) / share
-                                            : std::min(shape.columns / share, cpu_partials / rows);
+    const Index pieces =
+        shape.column_major ? shape.columns * std::min<Index>(rows, 8) / share : even_pieces(rows, shape.columns, share);
     cut_rows(plan, shape.columns, pieces, shape.pack);
     const Index fit = cpu_share(rows, cpu_least_elements / plan.tile_columns, cpu_tile_elements / plan.tile_columns);
     settle(plan.items, shape.column_major ? std::min<Index>(rows, 8) : plan.splits > 1 ? 1 : fit);
@@ -53,6 +63,9 @@ void plan_along(const Request& request, const RowsShape& shape, Plan& plan) {
     while (cached && rows * lanes > machine / 2 && lanes > (shape.pack > 1 || packs <= 32 ? 4 : 8) &&
            packs <= 12 * lanes)
       lanes /= 2;
+    // Merging two large states takes as long as several steps, so each lane must have many.
+    const Index least_steps = shape.state_bytes >= 64 ? 32 : shape.state_bytes > 16 ? 8 : 0;
+    while (lanes > 1 && shape.columns < least_steps * lanes && rows * lanes > machine / 8) lanes /= 2;
     request.settle_lanes(plan, gpu_threads, lanes);
     const Index batch = Index{plan.lanes} * gpu_batch;
     const Index to_fill = ceil_div(machine / 2, rows * plan.lanes);
@@ -74,7 +87,7 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
                                 cpu_partials / 4);
   const Index most_items = shape.rows_per_lane / shape.rows_per_pack;
   // Short runs of rows cost little while the matrix is in the cores' caches.
-  const Index cached = shape.rows >= 400 ? 64 : shape.rows >= 100 ? 12 : 4;
+  const Index cached = shape.rows >= 400 ? 72 : shape.rows >= 100 ? 16 : 4;
   const bool by_rows = shape.columns < 256 || elements <= cached * cpu_tile_elements || shape.rows >= 256 * blocks;
   const Index least_items = ceil_div(cpu_least_elements, std::max<Index>(shape.columns, 1) * shape.rows_per_pack);
   const Index items =
@@ -82,10 +95,9 @@ Index plan_across_cpu(const Request& request, const RowsShape& shape, Index pack
   request.settle_lanes(plan, 1, plan.threads);
   settle(plan.items, shape.column_major ? items : std::min<Index>(items, 16));
   const Index row_tiles = ceil_div(packs, plan.items);
-  if (by_rows && row_tiles >= nominal_cpu_threads / 4 && elements <= 64 * cpu_tile_elements) return 1;
-  return std::min(
-      std::min(blocks, (elements <= 512 * cpu_tile_elements ? nominal_cpu_threads / 2 : blocks)) / row_tiles,
-      shape.columns / 24);
+  if (by_rows && row_tiles >= nominal_cpu_threads / 4 && elements <= 72 * cpu_tile_elements) return 1;
+  return std::min(std::min(blocks, (elements <= 512 * cpu_tile_elements ? fitted_cpu_threads : blocks)) / row_tiles,
+                  shape.columns / 24);
 }
 
 Index plan_across_gpu(const Request& request, const RowsShape& shape, Index packs, Plan& plan) {
@@ -129,8 +141,8 @@ double cpu_rows_ns(const RowsShape& shape, Strategy strategy) {
   if (strategy == Strategy::narrow) return rows * columns * 2 * step_ns;
   if (strategy == Strategy::across) {
     const double steps = double(round_up(shape.rows, shape.rows_per_pack)) * columns;
-    return steps * (shape.column_major && shape.rows_per_pack > 1 ? std::max(1.5 * step_ns, 0.2) : gathered) +
-           rows * 0.7 + columns;
+    const double packed = (shape.element_bytes == sizeof(float) ? 3 : 2) * step_ns;  // Floats are widened.
+    return steps * (shape.column_major && shape.rows_per_pack > 1 ? packed : gathered) + rows * 0.7 + columns;
   }
   const auto rest = double(shape.columns % shape.pack);
   return rows * ((columns - rest) * (shape.column_major ? gathered : step_ns) + rest * std::max(step_ns, 0.7) +
@@ -139,9 +151,12 @@ double cpu_rows_ns(const RowsShape& shape, Strategy strategy) {
 
 /// Summing a vector's lanes, and taking the rest of a row one by one, costs more than gathering from several rows.
 bool gathers_on_cpu(const RowsShape& shape) {
-  if (shape.element_bytes != sizeof(double))
-    return shape.columns <= (shape.step_ns < 0.2 ? 8 : 15) && shape.rows >= 64 && shape.step_ns < 1;
-  const Index least_rows = shape.columns <= 8 ? 8 : shape.columns < 16 ? 32 : 1024;
+  if (shape.element_bytes != sizeof(double)) {
+    const bool plain_sum = shape.step_ns < 0.2;
+    const bool vectorises = shape.step_ns < 1;
+    return shape.columns <= (plain_sum ? 8 : 15) && shape.rows >= 48 && vectorises;
+  }
+  const Index least_rows = shape.columns <= 8 ? 8 : shape.columns < 16 ? 24 : 1024;
   return shape.columns <= 24 && shape.rows >= least_rows;
 }
 
@@ -152,6 +167,37 @@ void plan_narrow(const Request& request, const RowsShape& shape, Plan& plan) {
   plan.splits = 1;
   plan.tile_rows = plan.threads * plan.items * shape.pack;
   plan.tile_columns = static_cast<int>(shape.columns);
+}
+
+/// A lone core overlaps the chains of sums of successive tiles.
+Index solo_share(const StreamShape& shape) {
+  const Index elements = std::max<Index>(shape.lines * shape.length, 1);
+  if (!shape.reduces) return std::min(elements, 4 * cpu_tile_elements);  // A pool of one takes any length alone.
+  if (elements * shape.operands <= 768 * shape.pack) return 48 * shape.pack;
+  return shape.operands == 1 ? 80 * shape.pack : elements;
+}
+
+/// Slow steps get tiles enough for the threads to even out their speeds, and the quickest get few to start and merge.
+Index largest_share(const StreamShape& shape, Index threads) {
+  if (shape.step_ns < 0.8) return shape.reduces && shape.operands == 1 ? 2 * cpu_tile_elements : cpu_tile_elements;
+  const Index dealt = shape.lines * shape.length / ((shape.reduces ? 1 : 2) * most_undealt_blocks * threads);
+  const Index longest = std::max<Index>(Index(20 * cpu_launch_ns / shape.step_ns), 1);
+  return std::min(std::clamp(dealt, cpu_tile_elements / 4, cpu_tile_elements), longest);
+}
+
+/// Whole rows have the same sums in any tiles, so a few tiles are evened out over the real pool.
+void fit_to_pool(const Request& request, const RowsShape& shape, Plan& plan) {
+  const bool across = plan.strategy == Strategy::across;
+  const bool interleaved = across != shape.column_major;
+  if (plan.splits > 1 || plan.strategy == Strategy::narrow || interleaved ||
+      ceil_div(shape.rows, plan.tile_rows) > 2 * nominal_cpu_threads) {
+    return;
+  }
+  const int item_rows = plan.tile_rows / plan.items;
+  const Index most = across ? shape.rows_per_lane / shape.rows_per_pack : std::max(plan.items, 1 << 16);
+  plan.items =
+      static_cast<int>(cpu_share(ceil_div(shape.rows, item_rows), plan.items, most, request.device.multiprocessors));
+  plan.tile_rows = item_rows * plan.items;
 }
 
 }  // namespace
@@ -198,15 +244,11 @@ Plan plan_stream(const Request& request, const StreamShape& shape) {
     const bool copies = !shape.reduces && shape.operands == 2 && shape.step_ns < 1;
     const double ns = double(elements) * std::max(shape.step_ns, shape.transposing ? 0.8 : 0.1) * (copies ? 1.3 : 1) +
                       12 * double(shape.lines);
-    const bool brief = request.stays_solo(shape.reduces ? with_merge * ns : ns);
+    const bool brief = shape.reduces ? request.stays_solo(with_merge * ns) : request.stays_solo_in_pool(ns);
     const Index least =
         std::min<Index>((shape.reduces ? 4 : 1) * cpu_least_elements, Index(cpu_launch_ns / shape.step_ns));
-    const Index most = std::clamp<Index>(Index(20 * cpu_launch_ns / shape.step_ns), 1, cpu_tile_elements);
-    // A core overlaps the chains of sums of successive tiles.
-    const Index solo_share = shape.reduces && elements * shape.operands <= 768 * shape.pack ? 48 * shape.pack
-                             : shape.reduces && shape.operands == 1                         ? 80 * shape.pack
-                                                                    : std::max<Index>(elements, 1);
-    const Index share = brief ? solo_share : cpu_share(elements, least, most);
+    const Index threads = shape.reduces ? nominal_cpu_threads : request.device.multiprocessors;
+    const Index share = brief ? solo_share(shape) : cpu_share(elements, least, largest_share(shape, threads), threads);
     const Index pieces = ceil_div(packs, ceil_div(shape.transposing ? turned_length : share, shape.pack));
     settle(plan.items, ceil_div(packs, pieces));
     const Index lines = round_up(share / (Index{plan.items} * shape.pack), shape.transposing ? shape.pack : 1);
@@ -240,6 +282,7 @@ Plan plan_rows(const Request& request, const RowsShape& shape) {
   if (plan.strategy == Strategy::along) plan_along(request, shape, plan);
   if (plan.strategy == Strategy::across) plan_across(request, shape, plan);
   if (plan.strategy == Strategy::narrow) plan_narrow(request, shape, plan);
+  if (!request.device.is_gpu && request.plan.items == 0 && plan.blocks == 0) fit_to_pool(request, shape, plan);
   settle(plan.blocks, blocks_for(line_tiling(plan, shape.rows, shape.columns).tiles));
   return plan;
 }

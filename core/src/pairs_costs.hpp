@@ -18,8 +18,10 @@ struct TileChoice {
 };
 
 struct CpuPool {
-  Index threads = nominal_cpu_threads / 2;
+  Index threads = fitted_cpu_threads;
   bool optional = true;  // The calling thread may do all the work instead.
+
+  bool operator==(const CpuPool&) const = default;
 };
 
 inline CpuPool pool_of(const Request& request) { return {request.device.multiprocessors, request.plan.blocks <= 1}; }
@@ -31,6 +33,10 @@ inline double terms_of(const PairsShape& shape) {
 
 inline double operand_bytes(const PairsShape& shape) {
   return double(shape.rows + shape.columns) * double(shape.depth) * shape.element_bytes;
+}
+
+inline double result_bytes(const PairsShape& shape) {
+  return double(shape.rows) * double(shape.columns) * shape.element_bytes;
 }
 
 inline int fused_blocks(const PairsShape& shape) { return fused_blocks(shape.element_bytes, shape.instructions > 2); }

@@ -1,7 +1,9 @@
 // Times in nanoseconds of one core of a Sapphire Rapids Xeon, fitted to the tuner's timings of random shapes.
 #include <algorithm>
+#include <cmath>
 
 #include "pairs_costs.hpp"
+#include "remembered.hpp"
 
 namespace gridstride::detail {
 namespace {
@@ -13,10 +15,6 @@ constexpr double cached_bytes = 1.5e6;    // What stays in a core's own cache fr
 double fetch_ns(const PairsShape& shape, bool alone) {
   const double bytes = operand_bytes(shape);
   return bytes > 16 * cached_bytes ? 0.1 : bytes > cached_bytes ? 0.05 : alone ? 0.02 : 0.03;
-}
-
-double result_bytes(const PairsShape& shape) {
-  return double(shape.rows) * double(shape.columns) * shape.element_bytes;
 }
 
 /// Starting a line of the result, which the prefetcher has not seen coming.
@@ -58,15 +56,18 @@ Index side_of(Index length, Index parts, Index least, Index most) {
   return round_up(ceil_div(length, std::max(parts, ceil_div(length, most))), least);
 }
 
-/// Only a long call gains by many pieces for each thread, of which slow threads then take fewer.
-constexpr double long_call_ns = 1.5e6;
-
+/// Cores differ in speed, above all on a shared machine. With a piece each, all wait for the slowest; with more, which
+/// are dealt out, only for its last piece.
 double parallel_ns(double piece_ns, Index pieces, Index threads) {
+  constexpr double dealing_ns = 3000;
+  const double mean_ns = piece_ns * double(pieces) / double(threads);
+  const double lag = 0.09 * std::log2(double(threads));
+  if (pieces <= threads) return cpu_launch_ns + piece_ns + lag * mean_ns;
   const double even_ns = piece_ns * double(ceil_div(pieces, threads));
-  return cpu_launch_ns + even_ns + (even_ns > long_call_ns ? 0.25 * piece_ns : 0.25 * even_ns);
+  return cpu_launch_ns + dealing_ns + std::max(even_ns, mean_ns + lag * (0.14 * mean_ns + 2.2 * piece_ns));
 }
 
-/// Tries a few ways to cut the result into one, three or ten pieces a thread.
+/// Tries a few ways to cut the result into one or more pieces a thread.
 TileChoice best_cut(const PairsShape& shape, const Sides& sides, const Costs& costs, Index threads, Index splits,
                     Index depth) {
   TileChoice best;
@@ -81,8 +82,8 @@ TileChoice best_cut(const PairsShape& shape, const Sides& sides, const Costs& co
     if (ns < best.ns)
       best = {rows, side_of(columns, 1, sides.least_columns, sides.widest(rows)), groups, splits, 0, ns};
   };
-  for (const Index waves : {1, 3, 10}) {
-    if (waves > 1 && best.ns < (waves == 3 ? 3e4 : long_call_ns)) break;
+  for (const Index waves : {1, 3, 6, 12}) {
+    if (waves > 1 && best.ns < 1e4 * double(waves)) break;
     const Index wanted = std::max<Index>(waves * threads / splits, 1);
     for (Index down = 1; down < 2 * wanted; down *= 2) {
       const Index rows = side_of(shape.rows, std::min(down, wanted), sides.least_rows, sides.most_rows);
@@ -130,18 +131,15 @@ double packing_ns(const PairsShape& shape, bool column_major, bool alone) {
 }
 
 Costs tile_costs(const PairsShape& shape, bool fused, bool alone) {
-  const bool strips = takes_strips(shape, fused);
+  const double shared_entry_ns = takes_strips(shape, fused) ? 0.055 : 0.08;
   const auto element_ns = [&](bool column_major) {
     return fused ? packing_ns(shape, column_major, alone) + (shape.instructions > 1 ? 0.06 : 0)
-                 : (strips ? 0.01 : 0.035) * shape.element_bytes;
+                 : 0.015 * shape.element_bytes;
   };
   Costs costs{instruction_ns * shape.instructions * shape.element_bytes,
               element_ns(shape.a_column_major),
               element_ns(shape.b_column_major),
-              (alone    ? 0.05
-               : strips ? 0.055
-                        : 0.08) *
-                  shape.element_bytes,
+              (alone ? 0.05 : shared_entry_ns) * shape.element_bytes,
               line_ns(shape),
               60};
   if (shape.searches) {
@@ -191,13 +189,16 @@ Index choose_splits(const PairsShape& shape, const TileShape& tile) {
   return best.splits;
 }
 
-}  // namespace
-
-TileShape typical_cpu_tile(const PairsShape& shape) {
-  return {768 / shape.element_bytes, 2048 / shape.element_bytes, 12, 128 / shape.element_bytes, 256, 1, false};
+/// A pool smaller than the nominal one takes higher tiles, which pack less.
+Index rows_for_pool(const PairsShape& shape, const TileShape& tile, const TileChoice& nominal, Index threads) {
+  const Index bands = ceil_div(shape.rows, nominal.rows);
+  const Index fewer = round_up(ceil_div(bands * threads, CpuPool{}.threads), threads);
+  const Index most = std::min<Index>(Index{tile.rows} * tile.columns / nominal.columns, tile.rows);
+  if (fewer >= bands || most <= nominal.rows) return nominal.rows;
+  return side_of(shape.rows, fewer, tile.micro_rows, most);
 }
 
-TileChoice choose_cpu_tiles(const CpuPool& pool, const PairsShape& shape, const TileShape& tile, bool fused) {
+TileChoice search_tiles(const PairsShape& shape, const CpuPool& pool, const TileShape& tile, bool fused) {
   const Index depth = std::min<Index>(shape.depth, tile.depth);
   // Narrow tiles cost a lone thread no more packing, and their totals stay in its first-level cache.
   Sides solo_sides = tile_sides(shape, tile, true);
@@ -208,16 +209,17 @@ TileChoice choose_cpu_tiles(const CpuPool& pool, const PairsShape& shape, const 
   if (!pool.optional) choice = {};
   if (!is_brief(choice.ns)) {
     const Index splits = choose_splits(shape, tile);
-    // The tiles and groups of a fold fix its order; a search's order is total.
-    const Index threads = shape.reduces && !shape.searches ? CpuPool{}.threads : pool.threads;
-    const TileChoice shared = best_shared_tiles(shape, tile, fused, threads, splits);
+    // The columns and groups of a fold fix its order; a search's order is total.
+    const bool ordered = shape.reduces && !shape.searches;
+    TileChoice shared = best_shared_tiles(shape, tile, fused, ordered ? CpuPool{}.threads : pool.threads, splits);
+    if (ordered) shared.rows = rows_for_pool(shape, tile, shared, pool.threads);
     if (splits > 1 || shared.ns < choice.ns) choice = shared;
     if (choice.blocks > 1) choice.blocks = pool.threads;
   }
   return choice;
 }
 
-TileChoice choose_direct_cpu_tiles(const CpuPool& pool, const PairsShape& shape, int vector_width, bool strided_out) {
+TileChoice search_direct_tiles(const PairsShape& shape, const CpuPool& pool, int vector_width, bool strided_out) {
   // Without packing's watch, a semiring takes the steps that keep NaN.
   const double instructions = shape.instructions == 2 ? 3 : shape.instructions;
   const bool whole_vectors = shape.columns % vector_width == 0;
@@ -237,6 +239,20 @@ TileChoice choose_direct_cpu_tiles(const CpuPool& pool, const PairsShape& shape,
   if (pool.optional && is_brief(solo.ns)) return solo;
   const TileChoice shared = best_cut(shape, sides, costs(false), pool.threads, 1, shape.depth);
   return pool.optional && solo.ns < shared.ns ? solo : shared;
+}
+
+}  // namespace
+
+TileShape typical_cpu_tile(const PairsShape& shape) {
+  return {768 / shape.element_bytes, 2048 / shape.element_bytes, 12, 128 / shape.element_bytes, 256, 1, false};
+}
+
+TileChoice choose_cpu_tiles(const CpuPool& pool, const PairsShape& shape, const TileShape& tile, bool fused) {
+  return remembered<search_tiles>(shape, pool, tile, fused);
+}
+
+TileChoice choose_direct_cpu_tiles(const CpuPool& pool, const PairsShape& shape, int vector_width, bool strided_out) {
+  return remembered<search_direct_tiles>(shape, pool, vector_width, strided_out);
 }
 
 }  // namespace gridstride::detail

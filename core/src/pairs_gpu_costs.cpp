@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "pairs_costs.hpp"
+#include "remembered.hpp"
 
 namespace gridstride::detail {
 namespace {
@@ -21,8 +22,8 @@ double sink_cycles(const PairsShape& shape, Index splits) {
 
 /// The launches after the main one.
 double finish_cycles(const PairsShape& shape, Index column_tiles, Index splits) {
-  const double bytes = double(shape.rows) * double(shape.columns) * shape.element_bytes;
-  const double merge = double(splits) * (32 + 0.004 * bytes) + 3 * double(shape.rows) * double(column_tiles);
+  const double merge =
+      double(splits) * (32 + 0.004 * result_bytes(shape)) + 3 * double(shape.rows) * double(column_tiles);
   const double groups = (60 + 6.0 * shape.element_bytes) * double(std::min(column_tiles, shape.most_groups));
   return (splits > 1 ? next_launch_cycles + merge : 0) +
          (shape.reduces && column_tiles > 1 ? next_launch_cycles + groups : 0);
@@ -31,7 +32,7 @@ double finish_cycles(const PairsShape& shape, Index column_tiles, Index splits) 
 /// Parts of a length, for a size that is a power of two.
 Index parts_of(Index length, Index size) { return (length + size - 1) >> std::countr_zero(std::uint64_t(size)); }
 
-double fused_cycles(const Device& device, const PairsShape& shape, Index rows, Index columns, Index splits) {
+double fused_cycles(int multiprocessors, const PairsShape& shape, Index rows, Index columns, Index splits) {
   const Index column_tiles = parts_of(shape.columns, columns);
   const auto units = double(parts_of(shape.rows, rows) * column_tiles * splits);
   const Index depth = splits == 1 ? shape.depth : ceil_div(shape.depth, splits);
@@ -44,33 +45,18 @@ double fused_cycles(const Device& device, const PairsShape& shape, Index rows, I
                       double(std::min(rows, shape.rows)) * ((shape.reduces ? 0 : 20) + (shape.inspects ? 8 : 0));
   const double issued = 1150 + steps + copies + 430 * stages + sink + 5 * fused_entries / entries;
   // A block alone is bound by its latencies, and many by the rate of issue.
-  const double sharing = std::ceil(units / device.multiprocessors);
+  const double sharing = std::ceil(units / multiprocessors);
   const double latency = 2.2 * std::ceil(sharing / fused_blocks(shape));
   return issued * (std::max(latency, sharing) + 0.2 * std::min(latency, sharing)) +
          finish_cycles(shape, column_tiles, splits);
 }
 
-}  // namespace
-
-bool is_fused_tile(const Plan& plan) {
-  const Index rows = power_of_two(plan.tile_rows);
-  const Index columns = power_of_two(plan.tile_columns);
-  return std::max(rows, columns) <= fused_threads && rows * columns <= fused_entries;
-}
-
-int fused_stage_depth(const PairsShape& shape, Index rows, Index columns) {
-  // Two stages fit the 40 KiB that Kokkos 4 allows, and a run of 256 steps ends with one.
-  const int fit = (19 << 10) / (int(rows + columns + fused_micro) * shape.element_bytes);
-  return static_cast<int>(
-      std::min({Index(std::bit_floor(std::uint64_t(fit))), Index{fused_threads}, power_of_two(shape.depth)}));
-}
-
-TileChoice choose_fused_gpu_tiles(const Device& device, const PairsShape& shape) {
+TileChoice search_fused_tiles(const PairsShape& shape, int multiprocessors) {
   const Index most_rows = std::clamp<Index>(power_of_two(shape.rows), fused_micro, fused_threads);
   const Index most_columns = std::clamp<Index>(power_of_two(shape.columns), 2 * fused_micro, fused_threads);
   TileChoice best;
   const auto consider = [&](Index rows, Index columns, Index splits) {
-    const double ns = cycle_ns * (first_launch_cycles + fused_cycles(device, shape, rows, columns, splits));
+    const double ns = cycle_ns * (first_launch_cycles + fused_cycles(multiprocessors, shape, rows, columns, splits));
     if (ns < best.ns) best = {rows, columns, 1, splits, 0, ns};
   };
   for (Index columns = most_columns; columns >= 2 * fused_micro; columns /= 2) {
@@ -88,12 +74,31 @@ TileChoice choose_fused_gpu_tiles(const Device& device, const PairsShape& shape)
       const Index stages = parts_of(shape.depth, fused_stage_depth(shape, rows, columns));
       if (stages < 4 || shape.searches || (shape.reduces && column_tiles > shape.most_groups)) continue;
       for (const int each : {2, fused_blocks(shape), 2 * fused_blocks(shape)}) {
-        const Index splits = std::min(each * Index{device.multiprocessors} / tiles, stages);
+        const Index splits = std::min(each * Index{multiprocessors} / tiles, stages);
         if (splits > 1) consider(rows, columns, splits);
       }
     }
   }
   return best;
+}
+
+}  // namespace
+
+bool is_fused_tile(const Plan& plan) {
+  const Index rows = power_of_two(plan.tile_rows);
+  const Index columns = power_of_two(plan.tile_columns);
+  return std::max(rows, columns) <= fused_threads && rows * columns <= fused_entries;
+}
+
+int fused_stage_depth(const PairsShape& shape, Index rows, Index columns) {
+  // Two stages fit in scratch, and a run of 256 steps ends with one.
+  const int fit = int{gpu_scratch_bytes / 2} / (int(rows + columns + fused_micro) * shape.element_bytes);
+  return static_cast<int>(
+      std::min({Index(std::bit_floor(std::uint64_t(fit))), Index{fused_threads}, power_of_two(shape.depth)}));
+}
+
+TileChoice choose_fused_gpu_tiles(const Device& device, const PairsShape& shape) {
+  return remembered<search_fused_tiles>(shape, device.multiprocessors);
 }
 
 Index choose_tiled_gpu_splits(const Device& device, const PairsShape& shape, Index tiles, int stage_depth) {

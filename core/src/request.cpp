@@ -62,6 +62,11 @@ bool Request::wants_tensor_cores(bool possible, bool faster) const {
 
 bool Request::stays_solo(double cpu_ns) const { return !device.is_gpu && plan.blocks <= 1 && is_brief(cpu_ns); }
 
+bool Request::stays_solo_in_pool(double cpu_ns) const {
+  const auto helped = [](double threads) { return 1 - 1 / threads; };
+  return stays_solo(cpu_ns * std::min(helped(device.multiprocessors) / helped(fitted_cpu_threads), 1.0));
+}
+
 void Request::settle_lanes(Plan& chosen, int threads, Index lanes) const {
   settle(chosen.threads, std::max(threads, chosen.lanes));
   // A row's threads are the whole block, or a power of two of them.
@@ -90,8 +95,8 @@ bool has_tensor_cores(const Device& device, Variant variant) {
 
 Index blocks_for(Index tiles) { return std::clamp<Index>(tiles, 1, max_blocks); }
 
-Index cpu_share(Index work, Index least, Index most) {
-  const Index blocks = round_up(std::max<Index>(ceil_div(work, std::max<Index>(most, 1)), 1), nominal_cpu_threads);
+Index cpu_share(Index work, Index least, Index most, Index threads) {
+  const Index blocks = round_up(std::max<Index>(ceil_div(work, std::max<Index>(most, 1)), 1), threads);
   return std::max({ceil_div(work, blocks), std::min(least, most), Index{1}});
 }
 

@@ -19,7 +19,7 @@ double cpu_ns(const SegmentsShape& shape) {
   const auto columns = double(shape.columns);
   const double segment_ns = shape.masks && values < 32 * segments ? 5 : 10;
   if (!shape.whole_rows) return columns * (values * std::max(0.75 * shape.step_ns, 0.1) + segments * segment_ns + 8);
-  const double step_ns = shape.row_pack > 1 ? 1.5 * shape.step_ns : std::max(shape.step_ns, 0.8);
+  const double step_ns = shape.row_pack > 1 ? std::max(1.5 * shape.step_ns, 0.3) : std::max(shape.step_ns, 0.8);
   return values * (1 + columns * step_ns) + segments * (25 + columns * 1.2);
 }
 
@@ -27,7 +27,7 @@ double cpu_ns(const SegmentsShape& shape) {
 Index cpu_pieces(const Request& request, const SegmentsShape& shape) {
   const double ns = cpu_ns(shape);
   if (request.stays_solo(0.9 * ns)) return 1;
-  if (ns < 2e6) return nominal_cpu_threads / 2;
+  if (ns < 2e6) return fitted_cpu_threads;
   return nominal_cpu_threads * std::clamp<Index>(Index(ns / 2e6), 2, 256);
 }
 
@@ -37,8 +37,7 @@ Index cpu_share_length(const Request& request, const SegmentsShape& shape, Index
   const Index shares = 4 * bands >= 3 * pieces || bands >= 4 * nominal_cpu_threads ? 1 : ceil_div(pieces, bands);
   // Joining a share's carries takes as long as reading a few hundred rows.
   const Index length = shape.values + shape.segments;
-  const Index least =
-      std::min<Index>(shape.whole_rows ? 2048 : 32768, ceil_div(length * bands, nominal_cpu_threads / 2));
+  const Index least = std::min<Index>(shape.whole_rows ? 2048 : 32768, ceil_div(length * bands, fitted_cpu_threads));
   const Index wanted = std::max({ceil_div(length, shares), std::min(least, length), Index{1}});
   // A share that is too long for a plan is cut into equal ones.
   return ceil_div(wanted, ceil_div(wanted, 1 << 16));
@@ -50,7 +49,7 @@ Strategy preferred_strategy(const Request& request, const SegmentsShape& shape) 
   if (!request.device.is_gpu) {
     // Where blocks take whole columns there is nothing to balance, and in a brief call little.
     const bool whole_columns = cpu_share_length(request, shape, std::max<Index>(shape.columns, 1)) > shape.values;
-    const bool brief = !whole_columns && cpu_ns(shape) < 20 * cpu_launch_ns && results >= nominal_cpu_threads / 2;
+    const bool brief = !whole_columns && cpu_ns(shape) < 20 * cpu_launch_ns && results >= fitted_cpu_threads;
     const bool few_steps =
         shape.values <= 8 || shape.segments <= 6 || shape.values >= (shape.masks ? 32 : 14) * shape.segments;
     const bool simple =

@@ -1,5 +1,5 @@
 # Launch planning needs no Kokkos. Its tests join the library's in gridstride_tests.
-add_library(gridstride_planning_cases OBJECT geometry_test.cpp kernel_name_test.cpp occupancy_test.cpp)
+add_library(gridstride_planning_cases OBJECT geometry_test.cpp kernel_name_test.cpp occupancy_test.cpp pools_test.cpp)
 gridstride_compile_options(gridstride_planning_cases)
 target_compile_options(gridstride_planning_cases PRIVATE -O0)
 target_link_libraries(gridstride_planning_cases PRIVATE GTest::gmock gridstride_core)

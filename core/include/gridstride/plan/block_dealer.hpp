@@ -1,5 +1,5 @@
-// Deals blocks of uneven cost to a CPU's threads. Kokkos' dynamic schedule does the same, but its threads first meet at
-// barriers, which can cost three times what the launch does.
+// Deals blocks to a CPU's threads as they come free. Kokkos' dynamic schedule does the same, but its threads first meet
+// at barriers, which can cost three times what the launch does.
 #pragma once
 
 #include <gridstride/base/config.hpp>
@@ -8,6 +8,9 @@
 #include <atomic>
 
 namespace gridstride::detail {
+
+/// Cores differ in speed, so even equal blocks are dealt once each thread has more than this many.
+inline constexpr Index most_undealt_blocks = 8;
 
 /// A thread starts on a run of its own, so that repeated calls find their data in its cache, and then helps the others.
 class BlockDealer {

@@ -11,6 +11,8 @@ struct GramShape {
   Index columns;
   bool symmetric;
   int element_bytes;  // Of the result.
+
+  bool operator==(const GramShape&) const = default;
 };
 
 /// What the planner must know of the kernel.
@@ -19,6 +21,8 @@ struct GramKernelShape {
   int fold_width;  // The narrowest product that it computes without waste.
   int threads;     // On a GPU.
   int blocks_per_multiprocessor;
+
+  bool operator==(const GramKernelShape&) const = default;
 };
 
 /// Each split leaves a partial result, in double, padded to whole micro-tiles.
@@ -38,6 +42,8 @@ struct GramTiling {
   Index partial_size;
   int finish_lanes;  // Entries that a block finishes at a time, its other threads sharing their splits; 0 for patches.
   Index finish_blocks;
+
+  bool operator==(const GramTiling&) const = default;
 };
 
 /// Whether a kernel that can should write the result itself. Behind a gate, another may have filled the partial results

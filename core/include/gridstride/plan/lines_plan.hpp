@@ -47,6 +47,7 @@ struct RowsShape {
   bool mixed;      // The first operand is row-major and the second column-major.
   bool narrow;     // The narrow strategy can run.
   double step_ns;  // On a CPU core.
+  int state_bytes = sizeof(double);
 };
 
 Plan plan_rows(const Request& request, const RowsShape& shape);

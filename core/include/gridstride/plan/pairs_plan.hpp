@@ -22,6 +22,8 @@ struct TileShape {
   int depth;
   int blocks_per_multiprocessor;
   bool persistent;  // A block's tile lies in device memory, so there are only as many blocks as run at once.
+
+  bool operator==(const TileShape&) const = default;
 };
 
 struct PairsShape {
@@ -37,6 +39,8 @@ struct PairsShape {
   bool reduces = false;   // The sink folds rows, so the order of their tiles matters.
   bool searches = false;  // For neighbours, whose tiles are never split among blocks.
   Index neighbours = 0;
+
+  bool operator==(const PairsShape&) const = default;
 };
 
 /// The order of tiles. A unit is what a block takes at a time: one tile, for one split of the inner dimension.

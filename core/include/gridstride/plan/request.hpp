@@ -24,6 +24,9 @@ struct Request {
   /// Whether work that takes a CPU core this long stays on the calling thread.
   [[nodiscard]] bool stays_solo(double cpu_ns) const;
 
+  /// The same for work whose result does not depend on who does it, so that the pool's real size may count.
+  [[nodiscard]] bool stays_solo_in_pool(double cpu_ns) const;
+
   /// Settles `threads`, and `lanes`, which divides it.
   void settle_lanes(Plan& chosen, int threads, Index lanes) const;
 
@@ -46,17 +49,23 @@ Index blocks_for(Index tiles);
 /// Stands for a CPU's pool wherever the order of a sum is at stake, which must not depend on the thread count.
 inline constexpr Index nominal_cpu_threads = 32;
 
+/// The pool on which the planners' times were measured.
+inline constexpr Index fitted_cpu_threads = 16;
+
 /// What a CPU loses to waking its pool and waiting for it. Shorter work gets one block, which the calling thread runs
 /// if its scratch fits on the stack.
 inline constexpr double cpu_launch_ns = 5000;
 inline constexpr std::size_t solo_scratch_bytes = 96 << 10;
+
+/// Within the scratch that Kokkos 4 grants a GPU's team of any size.
+inline constexpr std::size_t gpu_scratch_bytes = 38 << 10;
 
 /// Whether one core finishes this much sooner than the pool would.
 inline bool is_brief(double cpu_ns) { return cpu_ns < 1.1 * cpu_launch_ns; }
 
 /// A CPU block's part of `work`: at most `most`, and such that the blocks divide evenly among the threads. Parts do not
 /// shrink below `least`.
-Index cpu_share(Index work, Index least, Index most);
+Index cpu_share(Index work, Index least, Index most, Index threads = nominal_cpu_threads);
 
 /// The least power of two that is at least n.
 Index power_of_two(Index n);

@@ -11,6 +11,8 @@
 #include <gridstride/backends/cuda/native.hpp>
 #endif
 
+#include <algorithm>
+
 namespace gridstride::detail {
 
 template <class Exec>
@@ -37,7 +39,7 @@ template <class Problem>
 constexpr double step_ns(std::size_t bytes) {
   const double moving = 0.02 * double(bytes);
   if constexpr (!precompiled<Problem>) {
-    return Folds<Problem> || bytes == 0 ? 5 : 2;
+    return Folds<Problem> || bytes == 0 ? 5 : std::max(double(bytes) / 8, 1.0);
   } else if constexpr (Folds<Problem>) {
     using Op = decltype(Problem::fold.op);
     if (Costly<Op>) return 20;

@@ -36,7 +36,8 @@ RowsShape shape_of_rows(const Problem& problem, Strategy requested) {
           a.column_major(),
           !a.column_major() && problem.b.column_major() && problem.b.row_stride != 0,
           narrow,
-          step_ns<Problem>((problem.a.data == problem.b.data || problem.b.row_stride == 0 ? 1 : 2) * sizeof(T)) / gain};
+          step_ns<Problem>((problem.a.data == problem.b.data || problem.b.row_stride == 0 ? 1 : 2) * sizeof(T)) / gain,
+          sizeof(typename Problem::State)};
 }
 
 template <class Exec, class Op, class T, int Operands>

@@ -108,7 +108,7 @@ std::size_t launch_teams(const Exec& exec, const char* label, Index blocks, int 
       run_on_calling_thread<Tuning>(exec, label, kernel);
       return scratch;
     }
-    const bool deals = Kernel::uneven && caller_works && blocks > exec.concurrency();
+    const bool deals = caller_works && blocks > (Kernel::uneven ? 1 : most_undealt_blocks) * exec.concurrency();
     BlockDealer dealer(blocks, deals ? exec.concurrency() : 0);
     Kokkos::parallel_for(
         label, team_policy<Tuning, Kernel>(exec, label, deals ? exec.concurrency() : blocks, threads, scratch),

@@ -51,10 +51,11 @@ class AcrossStates {
       if (seat_.groups == 1 && count >= 4 * shortest_run<double>) return add_runs(fold, count, column_at, operands...);
     }
     constexpr int batch = Heavy<Fold> ? 1 : Walk::gpu && Width == 1 ? Walk::scalar_batch : 4;
+    const int lead = prefetch_lead(count);
     int at = own_row(0) < rows_ ? seat_.group : count;
     GRIDSTRIDE_ROLLED
     for (; at + (batch - 1) * seat_.groups < count; at += batch * seat_.groups)
-      add_batch<batch>(fold, at, column_at, operands...);
+      add_batch<batch>(fold, at, at + lead + (batch - 1) * seat_.groups < count ? lead : 0, column_at, operands...);
     if constexpr (batch > 1) add_rest(fold, at, count, column_at, operands...);
   }
 
@@ -98,6 +99,14 @@ class AcrossStates {
   // A ragged last pack moves up to overlap its neighbour; only rows from own_row on are delivered.
   GRIDSTRIDE_FUNCTION Index first_row(int pack) const { return gridstride::min(own_row(pack), rows_ - Width); }
 
+  /// How many columns ahead a CPU asks for, if the tile is large. Its own prefetcher starts anew in every column.
+  GRIDSTRIDE_FUNCTION int prefetch_lead(int count) const {
+    const int run_bytes = packs() * Width * int{sizeof(Element)};
+    const bool short_columns = rows_ * Index{sizeof(Element)} < 256;  // These follow one another closely enough.
+    if (Walk::gpu || Width == 1 || short_columns || Index{run_bytes} * count < 1 << 18) return 0;
+    return gridstride::max(gridstride::min(4096 / run_bytes, 16), 4);
+  }
+
   /// Gathering a run of each row costs less than such a fold's steps. Neighbouring rows find its lines in the cache.
   template <class Fold, class ColumnAt, class... Operands>
   GRIDSTRIDE_FUNCTION void add_runs(const Fold& fold, int count, const ColumnAt& column_at,
@@ -131,21 +140,28 @@ class AcrossStates {
     GRIDSTRIDE_ROLLED
     for (; at + seat_.groups < count; at += 2 * seat_.groups) {
       if (at + 2 * seat_.groups < count && at + 3 * seat_.groups >= count)
-        return add_batch<3>(fold, at, column_at, operands...);
-      add_batch<2>(fold, at, column_at, operands...);
+        return add_batch<3>(fold, at, 0, column_at, operands...);
+      add_batch<2>(fold, at, 0, column_at, operands...);
     }
-    if (at < count) add_batch<1>(fold, at, column_at, operands...);
+    if (at < count) add_batch<1>(fold, at, 0, column_at, operands...);
   }
 
   template <int Batch, class Fold, class ColumnAt, class... Operands>
-  GRIDSTRIDE_FUNCTION void add_batch(const Fold& fold, int at, const ColumnAt& column_at, const Operands&... operands) {
+  GRIDSTRIDE_FUNCTION void add_batch(const Fold& fold, int at, int lead, const ColumnAt& column_at,
+                                     const Operands&... operands) {
     Index columns[Batch];
     GRIDSTRIDE_UNROLL
     for (int c = 0; c < Batch; ++c) columns[c] = column_at(at + c * seat_.groups);
+    [[maybe_unused]] Index coming[Batch];
+    for (int c = 0; !Walk::gpu && c < Batch; ++c) coming[c] = column_at(at + c * seat_.groups + lead);
     for (int pack = 0; pack < packs(); ++pack) {
       const auto load_batch = [&](const Matrix<const Element>& operand) {
         Packs<Element, Width, Batch> loaded;
         if (operand.row_stride == 1) {
+          if (!Walk::gpu && lead > 0) {
+            GRIDSTRIDE_UNROLL
+            for (int c = 0; c < Batch; ++c) prefetch(operand.column(coming[c], first_row(pack)).data);
+          }
           GRIDSTRIDE_UNROLL
           for (int c = 0; c < Batch; ++c)
             loaded.pack[c] = load_pack<Walk, Width, true>(operand.column(columns[c], first_row(pack)), 0);

@@ -51,6 +51,18 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
     }
   }
 
+  /// Columns of padding are multiplied too. Nobody reads their results, but subnormal leftovers would slow a CPU.
+  template <Team T>
+  GRIDSTRIDE_FUNCTION void clear_padding(const T& team, Index columns, Work* staged, int pitch) const {
+    constexpr int side = Micro::rows > Micro::columns ? Micro::rows : Micro::columns;
+    if (pitch == 0 || columns % (side / tiling.fold) == 0) return;
+    const int first = tiling.fold > 1 ? 0 : static_cast<int>(columns) / Tile::width * Tile::width;
+    for (int row = team.rank() * tiling.fold; row < stage.depth; row += team.size() * tiling.fold) {
+      for (int at = first; at < round_up(static_cast<int>(columns), side); at += Tile::width)
+        store(staged + row * pitch + at, Simd<Work, Tile::width>(0));
+    }
+  }
+
   struct AddRows {
     GRIDSTRIDE_FUNCTION TotalsRow merge(TotalsRow x, const TotalsRow& y) const {
       GRIDSTRIDE_UNROLL
@@ -88,6 +100,8 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
       for_each_own([&](int) {
         for (int i = 0; i < Micro::rows; ++i) store(&sums(top + i, left), TotalsRow{});
       });
+      clear_padding(team, unit.a.columns, scratch, stage.a_pitch);
+      clear_padding(team, unit.b.columns, scratch + stage.b_offset, stage.b_pitch);
     }
     const bool weighted = operands.weights.data != nullptr;
     Work* const a_centres = operands.centre.known() || weighted ? scratch + stage.centres_offset : nullptr;
@@ -167,9 +181,6 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
   template <Team T>
   GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
     auto* scratch = team.template scratch<Work>(stage.size);
-    // Columns of padding are multiplied too. Nobody reads their results, but subnormal leftovers would slow a CPU.
-    for (int at = team.rank(); !T::Walk::gpu && tiling.fold > 1 && at < stage.centres_offset; at += team.size())
-      scratch[at] = 0;
     for (Index index = team.block(); index < tiling.tiles * tiling.splits; index += team.blocks()) {
       multiply(team, gram_unit(operands, tiling, partials, index), scratch);
     }

@@ -119,6 +119,15 @@ TEST_P(Gram, BigShapes) {
   }
 }
 
+// A GPU's widest tiles go from registers to a result whose lines start on sectors, and through scratch to any other.
+TEST_P(Gram, WholeTilesOfFewRows) {
+  const int threads = session.backend().is_gpu ? 256 : 0;
+  const std::vector<Plan> plans{{.strategy = Strategy::split, .blocks = 2, .threads = threads, .splits = 1}};
+  check(random({7, 392}), {.scaling = {-2, 0}}, {all_row_major, all_column_major, all_different}, plans);
+  check(random({70, 264}), {.weights = random({70}), .in_f64 = true}, both_orders, plans);
+  check(random({9, 264}), {.scaling = {1, 1}}, {all_row_major}, plans);
+}
+
 TEST_P(Gram, BigAndWide) {
   // Neither side is a whole number of any tile. 272 columns are whole vectors, but no whole pairs of them.
   const Array v = random({2750, 272});

@@ -61,6 +61,27 @@ __device__ __forceinline__ void deliver_slab(const TensorGram<T>& job, const Gra
   }
 }
 
+/// Finishes a whole tile that overwrites its part of the result, and returns whether it was one. With few rows, passing
+/// through slabs takes longer than the products do.
+template <class Tile, class T>
+__device__ __forceinline__ bool write_whole_tile(const TensorGram<T>& job, const WarpSums<Tile, T>& sums, Index index) {
+  const auto write = [&](const auto& result) {
+    // Parts of sectors cost more than the slabs do.
+    constexpr int sector = 32;
+    const bool fills_sectors = starts_lines_on<sector>(result.out) || starts_lines_on<sector>(result.out.transposed());
+    if (result.out.data == nullptr || result.beta != 0 || !fills_sectors) return false;
+    const GramUnit<T> unit = gram_unit(job.operands, job.tiling, job.partials, index);
+    GRIDSTRIDE_ROLLED
+    for (int mirrored = 0; mirrored <= int{job.operands.symmetric}; ++mirrored) {
+      const auto out = mirrored == 1 ? result.out.transposed() : result.out;
+      sums.write(out.block(unit.top, unit.left, Tile::panel, Tile::panel), result.alpha);
+    }
+    __syncthreads();  // The stages may be filled again.
+    return true;
+  };
+  return sums.is_whole() && (write(job.singles) || write(job.doubles));
+}
+
 template <class Tile, class T>
 __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
     multiply_gram(const __grid_constant__ TensorGram<T> job) {
@@ -100,6 +121,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
         }
       }
     }
+    if (write_whole_tile(job, sums, opaque(index))) continue;
     sums.drain(reinterpret_cast<double*>(stages), [&](int top, const Matrix<const double>& slab) {
       // Worked out again, so that the main loop need not keep it in registers.
       deliver_slab<Tile>(job, gram_unit(operands, job.tiling, job.partials, opaque(index)), top, slab);

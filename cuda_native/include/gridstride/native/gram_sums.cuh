@@ -6,6 +6,7 @@
 #pragma once
 
 #include <gridstride/native/panel_copy.cuh>
+#include <gridstride/thread/block_moves.hpp>
 #include <gridstride/thread/gram.hpp>
 
 namespace gridstride::native {
@@ -66,9 +67,43 @@ class WarpSums {
 
   /// Adds `count` rows of a stage, by the leanest loop that covers the tile.
   __device__ __forceinline__ void add(const T* a, const T* b, const T* weights, const double* centres, int count) {
-    if (count < job_.depth) return add_steps<false>(a, b, weights, centres, count);
-    if (weights == nullptr && !job_.operands.centre.known()) return add_stage<true>(a, b, weights, centres);
-    add_stage<false>(a, b, weights, centres);
+    const int whole = count & -(4 * job_.tiling.fold);
+    if (weights == nullptr && !job_.operands.centre.known()) {
+      add_stage<true>(a, b, weights, centres, whole);
+    } else {
+      add_stage<false>(a, b, weights, centres, whole);
+    }
+    if (whole == count) return;
+    add_steps<false>(a + whole * job_.a.row_pitch, b + whole * job_.b.row_pitch,
+                     weights == nullptr ? nullptr : weights + whole, centres, count - whole);
+  }
+
+  /// Whether each thread has the final sums of all its entries, so that `write` can stand in for `drain`.
+  __device__ bool is_whole() const {
+    return Tile::groups == 1 && !diagonal_ && rows_ == Tile::panel && columns_ == Tile::panel;
+  }
+
+  /// tile = alpha sums, straight from the registers.
+  template <class Out>
+  __device__ __forceinline__ void write(const Matrix<Out>& tile, double alpha) const {
+    const bool pairs = starts_lines_on<2 * sizeof(Out)>(tile);
+    Out* const own = &tile(top_ + threadIdx.x % 32 / 4, left_ + threadIdx.x % 4 * 2);
+    GRIDSTRIDE_UNROLL
+    for (int row = 0; row < 2 * a_count; ++row) {
+      const int i = row / 2;
+      const int half = row % 2;
+      Out* entry = own + (i * Tile::row_step + 8 * half) * tile.row_stride;
+      GRIDSTRIDE_UNROLL
+      for (int j = 0; j < b_count; ++j, entry += Tile::column_step * tile.column_stride) {
+        const Pack<Out, 2> pair{{Out(alpha * sums_[i][j][2 * half]), Out(alpha * sums_[i][j][2 * half + 1])}};
+        if (pairs) {
+          store(entry, pair);
+        } else {
+          entry[0] = pair[0];
+          entry[tile.column_stride] = pair[1];
+        }
+      }
+    }
   }
 
   /// Hands the tile to deliver(top, slab) some rows at a time. The groups add their sums to the slab, in `memory`, one
@@ -105,17 +140,19 @@ class WarpSums {
 
   /// Finds the fixed pattern that is `Across` fragments of a warp wide, or narrower.
   template <bool Plain, int Across = b_count>
-  __device__ __forceinline__ void add_stage(const T* a, const T* b, const T* weights, const double* centres) {
+  __device__ __forceinline__ void add_stage(const T* a, const T* b, const T* weights, const double* centres,
+                                            int count) {
     // A symmetric tile is chosen only for results over half its width.
     if constexpr (Across > (Tile::symmetric ? b_count / 2 + 1 : 1)) {
-      if (columns_ <= (Across - 1) * Tile::column_step) return add_stage<Plain, Across - 1>(a, b, weights, centres);
+      if (columns_ <= (Across - 1) * Tile::column_step)
+        return add_stage<Plain, Across - 1>(a, b, weights, centres, count);
     }
     if (Tile::symmetric || (Tile::warp_rows > 1 && diagonal_)) {
-      add_steps<Plain, Cover::upper, Across>(a, b, weights, centres, job_.depth);
+      add_steps<Plain, Cover::upper, Across>(a, b, weights, centres, count);
     } else if (Tile::nearly_fills(rows_)) {
-      add_steps<Plain, Cover::all, Across>(a, b, weights, centres, job_.depth);
+      add_steps<Plain, Cover::all, Across>(a, b, weights, centres, count);
     } else {
-      add_steps<Plain>(a, b, weights, centres, job_.depth);
+      add_steps<Plain>(a, b, weights, centres, count);
     }
   }
 

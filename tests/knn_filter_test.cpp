@@ -116,6 +116,11 @@ TEST_P(KnnFilter, BigSetOfQueriesForOneNeighbour) {
   for (const Shape& shape : {Shape{1, 5}, Shape{131, 64}, Shape{261, 270}, Shape{4096, 3}}) {
     compare(input(data.normal({many, shape[1]})), input(data.normal(shape)), {1}, metrics);
   }
+  // A block that takes several bands of queries must forget each one's minima.
+  const Placed queries = input(data.normal({many, 6}));
+  const Placed base = input(data.normal({300, 6}));
+  EXPECT_TRUE(are_the_same(find(queries, base, 1, Metric::euclidean, {.strategy = Strategy::filtered, .blocks = 3}),
+                           find(queries, base, 1, Metric::euclidean, {.strategy = Strategy::tiled})));
   // Each query has ten rows that low precision cannot tell apart, in several tiles.
   const Placed crowded = input(data.clusters({many + 1100, 9}, 110, 1e-5L));
   compare(crowded.slice(0, 0, many), crowded.slice(0, many, 1100), {1}, metrics);

@@ -77,7 +77,7 @@ struct ScoringJob {
       norms[j] = load<Pack<float, 2>>(b.norms + work.column_tile * panel_rows + Fragments::column(4 * j));
     pipe.multiply(work, scores);
     GRIDSTRIDE_UNROLL
-    for (int i = 0; i < Fragments::size; ++i) scores.value[i] = norms[i / 4][i % 2] - 2 * scores.value[i];
+    for (int i = 0; i < Fragments::size; ++i) scores.value[i] = fmaf(scores.value[i], -2, norms[i / 4][i % 2]);
   }
 };
 
@@ -169,14 +169,17 @@ struct NearestJob : ScoringJob<4, 6> {
   __device__ __forceinline__ void consume(Pipe& pipe, char* memory) const {
     auto& scratch = *reinterpret_cast<Scratch*>(memory);
     Fragments scores{};
-    Fragments place_minima{};
-    float least[2] = {};
+    Fragments place_minima;
+    float least[2];
+    const auto reset = [&] {
+      GRIDSTRIDE_UNROLL
+      for (float& minimum : place_minima.value) minimum = highest<float>;
+      least[0] = least[1] = highest<float>;
+    };
+    reset();
     for_each_tile([&](const TileWork& work, int /*group*/, bool first, bool last) {
-      if (first) {
-        GRIDSTRIDE_UNROLL
-        for (float& minimum : place_minima.value) minimum = highest<float>;
-        least[0] = least[1] = highest<float>;
-      }
+      const Index own_query = work.row_tile * panel_rows + Consumers{}.row(2 * static_cast<int>(threadIdx.x % 2));
+      if (first) prefetch(limits.query_norms + own_query);
       score(pipe, work, scores);
       GRIDSTRIDE_UNROLL
       for (int i = 0; i < Fragments::size; ++i) place_minima.value[i] = fminf(place_minima.value[i], scores.value[i]);
@@ -186,7 +189,9 @@ struct NearestJob : ScoringJob<4, 6> {
         scratch.tile_minima[work.column_tile][half][Consumers{}.rank()] = in_tile;
         least[half] = fminf(least[half], in_tile);
       }
-      if (last) collect(work, least, place_minima, scratch);
+      if (!last) return;
+      collect(work, least, place_minima, scratch);
+      reset();  // Here, since before a first tile it would become a select for every score of every tile.
     });
   }
 

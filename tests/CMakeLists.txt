@@ -51,6 +51,7 @@ add_library(gridstride_test_cases OBJECT
   segment_reduce_test.cpp
   semiring_test.cpp
   shortest_paths_test.cpp
+  stepper_test.cpp
   team_test.cpp
   tensor_test.cpp
   workspace_test.cpp)

@@ -47,7 +47,7 @@ TEST_P(Covariance, EveryWidth) {
 }
 
 TEST_P(Covariance, SizesAroundWhatOneBlockHolds) {
-  for (const Shape& shape : {Shape{1660, 2}, {1661, 2}, {10, 64}, {11, 64}, {2, 65}, {70, 41}})
+  for (const Shape& shape : {Shape{1617, 2}, {1618, 2}, {8, 64}, {9, 64}, {2, 65}, {70, 41}})
     check(far_away(shape), both_orders, default_plan);
 }
 

@@ -48,7 +48,7 @@ TEST_P(Knn, EveryRowNearerThanTheLast) {
   // In pairs of equal rows, so that ties meet every bound.
   const Array base = tabulated(type, {1100, 1}, [](Index row) { return 2000 - row / 2; });
   const Placed queries = input(constant({3, 1}, 0));
-  for (const Index k : {1, 5, 6, 24, 97}) {
+  for (const Index k : {1, 5, 6, 7, 24, 25, 96, 97}) {
     const Array nearest = tabulated(Type::i64, {3, k}, [&](Index at) { return (1099 - at % k) ^ 1; });
     for (const Plan& plan : strategies(Metric::cityblock)) {
       EXPECT_TRUE(matches(find(queries, input(base), k, Metric::cityblock, plan).indices, exactly(nearest.values)))

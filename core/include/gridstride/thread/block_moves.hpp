@@ -28,11 +28,18 @@ GRIDSTRIDE_FUNCTION void map_tile(const T& team, const F& f, Matrix<Out> out, bo
   finish_stores(bypass);
 }
 
+/// A block or its transpose, whichever has contiguous rows. It has no rows if neither does.
+template <class Element>
+GRIDSTRIDE_FUNCTION Matrix<Element> contiguous_rows(Matrix<Element> block) {
+  if (block.column_major()) block = block.transposed();
+  if (block.column_stride != 1 || block.columns == 0) block.rows = 0;
+  return block;
+}
+
 /// A CPU asks for one of `parts` of a block, so that it can spread its requests over its arithmetic.
 template <class Element>
 GRIDSTRIDE_FUNCTION void prefetch_part(Matrix<Element> block, int part, int parts) {
-  if (block.column_major()) block = block.transposed();
-  if (block.column_stride != 1 || block.columns == 0) return;
+  block = contiguous_rows(block);
   const Index bytes = block.columns * Index{sizeof(Element)};
   for (Index row = part; row < block.rows; row += parts) {
     for (Index at = 0; at < bytes; at += cache_line_bytes) prefetch(block.row(row).data, at);
@@ -43,8 +50,7 @@ GRIDSTRIDE_FUNCTION void prefetch_part(Matrix<Element> block, int part, int part
 /// Asks for all of a block of an operand at once.
 template <Team T, class Element>
 GRIDSTRIDE_FUNCTION void prefetch_block(const T& team, Matrix<const Element> block) {
-  if (block.column_major()) block = block.transposed();
-  if (block.column_stride != 1 || block.columns == 0) return;
+  block = contiguous_rows(block);
   if (block.row_stride == block.columns) block = row_major(block.data, 1, block.rows * block.columns);
   constexpr int line = cache_line_bytes / sizeof(Element);
   const Index lines = ceil_div(block.columns, line);

@@ -19,15 +19,27 @@ inline constexpr int closure_strip = closure_size / closure_micro;
 template <class Walk>
 inline constexpr int closure_scratch = (Walk::gpu ? 5 : closure_size + 2) * closure_size;
 
+enum class ClosureTask {
+  graph,   // The block is a whole graph, and starts from the weights.
+  block,   // It is closed in place.
+  panels,  // It stays as it is, and a GPU fills the panels.
+};
+
+/// `rows` are the pivots' rows after them, and `columns` their columns before.
+template <class T>
+struct PivotPanels {
+  Matrix<const T> old_rows;
+  Matrix<const T> old_columns;
+  Matrix<T> rows;
+  Matrix<T> columns;
+};
+
 template <class T>
 struct Closure {
+  ClosureTask task;
   Matrix<T> block;
-  Matrix<const T> weights = {};  // If given, the block is a whole graph, and starts from these.
-  // If given, the block stays as it is. `rows` are the pivots' rows after them, and `columns` their columns before.
-  Matrix<const T> old_rows = {};
-  Matrix<const T> old_columns = {};
-  Matrix<T> rows = {};
-  Matrix<T> columns = {};
+  Matrix<const T> weights = {};
+  PivotPanels<T> panels = {};
 };
 
 template <class T>
@@ -53,6 +65,7 @@ GRIDSTRIDE_FUNCTION void close_in_registers(const T& team, const Closure<Element
   constexpr int side = closure_micro;
   using Side = Pack<Element, side>;
   const Matrix<Element>& block = closure.block;
+  const PivotPanels<Element>& panels = closure.panels;
   const auto size = static_cast<int>(block.rows);
   const int top = team.rank() / closure_strip * side;
   const int lane = team.rank() % closure_strip;
@@ -65,13 +78,13 @@ GRIDSTRIDE_FUNCTION void close_in_registers(const T& team, const Closure<Element
     for (int at = 0; at < side * side; ++at) visit(at / side, at % side, entries[at / side][at % side]);
   };
   const auto inside = [&](int i, int j) { return top + i < size && left + j < size; };
-  const auto in_strip = [&](int i) { return top + i < size && vertex < closure.rows.columns; };
+  const auto in_strip = [&](int i) { return top + i < size && vertex < panels.rows.columns; };
   for_each_entry(
       [&](int i, int j, Element& entry) { entry = inside(i, j) ? block(top + i, left + j) : highest<Element>; });
   GRIDSTRIDE_UNROLL
   for (int i = 0; i < side; ++i) {
-    strip[i] = in_strip(i) ? closure.old_rows(top + i, vertex) : highest<Element>;
-    if (in_strip(i)) closure.columns(vertex, top + i) = closure.old_columns(vertex, top + i);
+    strip[i] = in_strip(i) ? panels.old_rows(top + i, vertex) : highest<Element>;
+    if (in_strip(i)) panels.columns(vertex, top + i) = panels.old_columns(vertex, top + i);
   }
   for (int first = 0; first < size; first += side) {
     GRIDSTRIDE_UNROLL
@@ -97,10 +110,10 @@ GRIDSTRIDE_FUNCTION void close_in_registers(const T& team, const Closure<Element
   }
   GRIDSTRIDE_UNROLL
   for (int i = 0; i < side; ++i) {
-    if (in_strip(i)) closure.rows(top + i, vertex) = strip[i];
+    if (in_strip(i)) panels.rows(top + i, vertex) = strip[i];
   }
   for_each_entry([&](int i, int j, const Element& entry) {
-    if (closure.rows.data == nullptr && inside(i, j)) block(top + i, left + j) = entry;
+    if (closure.task != ClosureTask::panels && inside(i, j)) block(top + i, left + j) = entry;
   });
 }
 
@@ -167,7 +180,7 @@ GRIDSTRIDE_FUNCTION bool start_from_weights(const T& team, const Closure<Element
 
 template <Team T, class Element>
 GRIDSTRIDE_FUNCTION void close_block(const T& team, const Closure<Element>& closure, Element* scratch) {
-  if (closure.weights.data != nullptr && !start_from_weights(team, closure, reinterpret_cast<int*>(scratch))) return;
+  if (closure.task == ClosureTask::graph && !start_from_weights(team, closure, reinterpret_cast<int*>(scratch))) return;
   if constexpr (T::Walk::gpu) {
     close_in_registers(team, closure, scratch);
   } else {

@@ -117,8 +117,7 @@ GRIDSTRIDE_FUNCTION void rank_by_team(const T& team, const Job& job, Index query
     team.barrier();  // The counter is set, and all have read it.
     for (int at = team.rank(); at < batch; at += team.size()) {
       const Entry entry = problem.source.get(query, first + at);
-      if (entry.before(threshold))
-        buffer[!T::Walk::gpu && team.size() == 1 ? (*filled)++ : take_number(filled)] = entry;
+      if (entry.before(threshold)) buffer[take_number(team, filled)] = entry;
     }
     team.barrier();  // The batch is in.
     kept = *filled;
@@ -148,14 +147,7 @@ GRIDSTRIDE_FUNCTION void rank_by_warp(const Job& job, Index query, int lane) {
   Entry own = Entry::none();
   Entry threshold = own;
   for (Index first = 0; first < count; first += batch * Warp) {
-    Entry entries[batch];
-    GRIDSTRIDE_UNROLL
-    for (int i = 0; i < batch; ++i) {
-      const Index place = first + i * Warp + lane;
-      entries[i] = place < count ? problem.source.get(query, place) : Entry::none();
-    }
-    GRIDSTRIDE_UNROLL
-    for (const Entry& entry : entries) {
+    visit_batch(problem.source, query, first + lane, Warp, count, [&](const Entry& entry) {
       for (unsigned waiting = lanes_where(entry.before(threshold)); waiting != 0;) {
         const Entry fresh = shuffle(entry, trailing_zeros(waiting));
         const Entry better = shuffle(own, lane == 0 ? 0 : lane - 1);
@@ -163,7 +155,7 @@ GRIDSTRIDE_FUNCTION void rank_by_warp(const Job& job, Index query, int lane) {
         threshold = shuffle(own, k - 1);
         waiting &= (waiting - 1) & lanes_where(entry.before(threshold));
       }
-    }
+    });
   }
   if (lane < k) problem.out.set(query, lane, own, problem.index_offset);
 }

@@ -31,19 +31,23 @@ GRIDSTRIDE_FUNCTION std::uint32_t kth_least(const std::uint32_t* keys, int count
   return bound;
 }
 
-/// Calls visit(entry) for the candidates first, first + gap, ..., with several loads in flight.
+/// Calls visit(entry) for one batch of the candidates first, first + gap, ..., whose loads are in flight together.
+template <class Source, std::integral Place, class Visit>
+GRIDSTRIDE_FUNCTION void visit_batch(const Source& source, Index query, Place first, int gap, Place count,
+                                     const Visit& visit) {
+  using Entry = Neighbour<typename Source::Element>;
+  Entry entries[Source::batch];
+  GRIDSTRIDE_UNROLL
+  for (int i = 0; i < Source::batch; ++i)
+    entries[i] = first + i * gap < count ? source.get(query, first + i * gap) : Entry::none();
+  GRIDSTRIDE_UNROLL
+  for (const Entry& entry : entries) visit(entry);
+}
+
 template <class Source, class Visit>
 GRIDSTRIDE_FUNCTION void for_each_candidate(const Source& source, Index query, int first, int gap, int count,
                                             const Visit& visit) {
-  using Entry = Neighbour<typename Source::Element>;
-  for (; first < count; first += Source::batch * gap) {
-    Entry entries[Source::batch];
-    GRIDSTRIDE_UNROLL
-    for (int i = 0; i < Source::batch; ++i)
-      entries[i] = first + i * gap < count ? source.get(query, first + i * gap) : Entry::none();
-    GRIDSTRIDE_UNROLL
-    for (const Entry& entry : entries) visit(entry);
-  }
+  for (; first < count; first += Source::batch * gap) visit_batch(source, query, first, gap, count, visit);
 }
 
 /// Puts the candidates within the bound in `buffer`, which has a place for each set, and returns how many there are.

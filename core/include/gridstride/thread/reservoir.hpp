@@ -4,6 +4,7 @@
 
 #include <gridstride/base/ordinal.hpp>
 #include <gridstride/ops/neighbour_lists.hpp>
+#include <gridstride/thread/passing.hpp>
 
 namespace gridstride::detail {
 
@@ -32,11 +33,8 @@ class Reservoir {
     for (Index place = first; place < size_; ++place) set(place, Entry::none());
   }
 
-  /// Takes those of the run that may be among the k best, except row `excluded`. each_passing(limit, visit) calls
-  /// visit(j) for the places of the run whose distance is not above the limit.
-  template <class EachPassing>
-  GRIDSTRIDE_FUNCTION void add(const DistanceRun<T>& run, int k, Index excluded,
-                               const EachPassing& each_passing) const {
+  /// Takes those of the run that may be among the k best, except row `excluded`.
+  GRIDSTRIDE_FUNCTION void add(const DistanceRun<T>& run, int k, Index excluded) const {
     Entry bound = get(0);
     // Rows after the bound's lose a tie with it.
     const T limit = bound.index >= 0 && bound.index < run.first && bound.distance > lowest<T>
@@ -52,7 +50,9 @@ class Reservoir {
       bound = bound_for(run, Index{k} + 1, Index{k} + 1 + k / 4);
       filled = drop_after(bound);
     }
-    each_passing(overflows ? bound.distance : limit, [&](int j) {
+    const T reach = overflows ? bound.distance : limit;
+    const auto within = [&](int /*j*/, T distance) { return !(distance > reach); };
+    for_each_passing<CpuWalk>(run.distances, run.count, within, [&](int j) {
       const Entry entry{run.distances[j], run.first + j};
       if (!bound.before(entry) && entry.index != excluded) set(filled++, entry);
     });

@@ -203,14 +203,7 @@ GRIDSTRIDE_FUNCTION void fold_segments_simply(const T& team, const Job& job, cha
     auto state = problem.fold.identity();
     constexpr int longest_piece = 1 << 30;
     for (Index first = begin; first < end; first += longest_piece) {
-      const int count = clipped(first, longest_piece, end);
-      if constexpr (!T::Walk::gpu) {
-        if (seat.lanes == 1) {
-          state = problem.fold.merge(state, fold_long_piece<T>(problem, column, first, count));
-          continue;
-        }
-      }
-      state = fold_values<typename T::Walk>(problem, state, column, first, count, seat.lane, seat.lanes);
+      state = fold_column<T>(problem, state, column, first, clipped(first, longest_piece, end), seat);
     }
     state = merge_lanes(team, problem.fold, state, seat, scratch.states(memory));
     if (seat.lane == 0) problem.out(segment, column) = problem.fold.finish(state, end - begin);

@@ -79,6 +79,16 @@ GRIDSTRIDE_COLD_FUNCTION __attribute__((flatten)) auto fold_long_piece(const Pro
   return fold_values<typename T::Walk>(problem, problem.fold.identity(), column, first, count, 0, 1);
 }
 
+/// Folds a seat's share of a piece into `state`.
+template <Team T, class Problem, class State>
+GRIDSTRIDE_FUNCTION State fold_column(const Problem& problem, State state, Index column, Index first, int count,
+                                      const Seat& seat) {
+  if constexpr (!T::Walk::gpu) {
+    if (seat.lanes == 1) return problem.fold.merge(state, fold_long_piece<T>(problem, column, first, count));
+  }
+  return fold_values<typename T::Walk>(problem, state, column, first, count, seat.lane, seat.lanes);
+}
+
 /// A CPU thread follows its pieces straight through memory.
 template <Team T, class Job>
 GRIDSTRIDE_FUNCTION void fold_share_in_place(const T& team, const Job& job, const Share& share, Index column) {

@@ -21,6 +21,12 @@ concept Team = requires(const T& team) {
   team.barrier();
 };
 
+/// For a counter in the team's scratch, which a lone thread need not lock.
+template <Team T>
+GRIDSTRIDE_FUNCTION int take_number(const T& team, int* counter) {
+  return !T::Walk::gpu && team.size() == 1 ? (*counter)++ : take_number(counter);
+}
+
 struct Quotient {
   Index whole;
   Index rest;

@@ -91,8 +91,7 @@ std::optional<Plan> try_in_one_block(const Call<Exec>& call, const StatisticProb
   settle(asked.threads, plan.threads);
   asked.scratch_bytes = plan.scratch_bytes;
   const bool defined = rows.columns > 0 && rows.rows > std::max(problem.ddof, 0);
-  constexpr std::size_t scratch_limit = 39 << 10;
-  if (asked != plan || !defined || rows.columns > 64 || plan.scratch_bytes > scratch_limit) return {};
+  if (asked != plan || !defined || rows.columns > 64 || plan.scratch_bytes > gpu_scratch_bytes) return {};
   if (call.launches()) {
     launch_teams<Tuning<Exec>>(call.context.execution_space(), "gridstride::covariance::small", 1, plan.threads,
                                plan.scratch_bytes, kernel);

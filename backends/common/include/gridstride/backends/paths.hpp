@@ -77,10 +77,10 @@ class PathCloser {
       const Matrix<T> rows = row_major(rows_, count, d.rows);
       const Matrix<T> columns = row_major(columns_, d.rows, count);
       if (!runs_on_host<Exec> && count <= closure_size) {
-        close_by_teams({diagonal, {}, old_rows.read_only(), old_columns, rows, columns});
+        close_by_teams({ClosureTask::panels, diagonal, {}, {old_rows.read_only(), old_columns, rows, columns}});
       } else {
         if (count <= closure_size) {
-          close_by_teams({diagonal});
+          close_by_teams({ClosureTask::block, diagonal});
         } else {
           close(diagonal);
         }
@@ -89,13 +89,6 @@ class PathCloser {
       }
       multiply(product(columns, rows, d, 1));
     }
-  }
-
-  void close_by_teams(const Closure<T>& closure) const {
-    Plan plan{.variant = last_.variant,
-              .blocks = blocks_for(ceil_div(closure.rows.columns, closure_strip)),
-              .threads = runs_on_host<Exec> ? last_.threads : closure_threads};
-    launch(call_, ClosureJob<T>{closure}, plan);
   }
 
   [[nodiscard]] const Plan& last_plan() const { return last_; }
@@ -107,6 +100,13 @@ class PathCloser {
 
   static Product product(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c, T beta) {
     return {{}, a.read_only(), b.transposed().read_only(), {c, 1, beta}};
+  }
+
+  void close_by_teams(const Closure<T>& closure) const {
+    Plan plan{.variant = last_.variant,
+              .blocks = blocks_for(ceil_div(closure.panels.rows.columns, closure_strip)),
+              .threads = runs_on_host<Exec> ? last_.threads : closure_threads};
+    launch(call_, ClosureJob<T>{closure}, plan);
   }
 
   Plan start(const Product& problem) const {
@@ -129,19 +129,31 @@ class PathCloser {
   bool all_fused_ = false;
 };
 
+/// One team takes a small graph from its weights to its distances.
+template <class Exec, class T>
+Plan close_graph(const Call<Exec>& call, const Matrix<const T>& weights, const Matrix<T>& distances) {
+  const Plan asked = request_of(call).start(Strategy::fused, {Strategy::tiled, Strategy::fused}, max_rows_threads);
+  Plan plan{.variant = asked.variant, .strategy = asked.strategy, .blocks = 1, .threads = asked.threads};
+  request_of(call).settle_fixed_threads(plan, closure_threads);
+  launch(call, ClosureJob<T>{{ClosureTask::graph, distances, weights}}, plan);
+  return plan;
+}
+
 template <class Exec, class T>
 Plan dispatch(const Call<Exec>& call, const ShortestPathsProblem<T>& problem) {
   const Index size = problem.weights.rows;
   if (size == 0) return request_of(call).start(Strategy::tiled, {Strategy::tiled, Strategy::fused}, max_rows_threads);
   const auto find_predecessors = prepare_predecessors(call, problem);
-  const Watch<T> watch{call.workspace().template take<unsigned>(seen_kinds), 1};
-  const Matrix<T> by_rows = problem.distances.column_major() ? problem.distances.transposed() : problem.distances;
-  PathCloser<Exec, T> closer(call, by_rows);
-  Plan used = closer.last_plan();
-  if (size <= closure_size && call.plan.blocks <= 1) {
-    used = {.variant = used.variant, .strategy = used.strategy, .blocks = 1, .threads = used.threads};
-    closer.close_by_teams({by_rows, problem.distances.column_major() ? problem.weights.transposed() : problem.weights});
+  const bool turned = problem.distances.column_major();
+  const Matrix<T> by_rows = turned ? problem.distances.transposed() : problem.distances;
+  const bool one_team =
+      call.plan.blocks <= 1 && (runs_on_host<Exec> || call.plan.threads == 0 || call.plan.threads == closure_threads);
+  Plan used;
+  if (size <= closure_size && one_team) {
+    used = close_graph(call, turned ? problem.weights.transposed() : problem.weights, by_rows);
   } else {
+    const Watch<T> watch{call.workspace().template take<unsigned>(seen_kinds), 1};
+    PathCloser<Exec, T> closer(call, by_rows);
     for_each_index(call, 1, LowerFlag{watch.flags});
     for_each_entry(call, size, size, StartDistances<T>{problem, watch}, 1.2);
     closer.close(by_rows);

@@ -8,6 +8,10 @@ function(gridstride_compile_options target)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # Compilers stop at 256 bits on Xeons unless told; the flag does nothing without AVX-512.
     list(APPEND host -mprefer-vector-width=512)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+      # Else GCC copies a pack in halves of an AVX2 vector, and a load of the whole vector waits for both stores.
+      list(APPEND host -mmove-max=512 -mstore-max=512)
+    endif()
   endif()
   # CMake before 3.25.2 does not know that nvcc has C++20.
   set(device -std=c++20 -Xcompiler=-Wall,-Wextra)

@@ -170,6 +170,15 @@ GRIDSTRIDE_FUNCTION T opaque(T value) {
   return value;
 }
 
+/// The same Simd, which a CPU then keeps in a register. With AVX2, GCC would load it again for each use.
+template <class Vector>
+GRIDSTRIDE_FUNCTION Vector in_register(Vector vector) {
+#if defined(__AVX2__) && !defined(__AVX512F__) && !defined(GRIDSTRIDE_DEVICE_PASS)
+  if constexpr (sizeof(Vector) == 32) asm("" : "+x"(vector.lanes));
+#endif
+  return vector;
+}
+
 /// Lets the compiler use shared-memory instructions on a pointer that came through Kokkos' scratch allocator.
 template <class T>
 GRIDSTRIDE_FUNCTION T* known_shared(T* address) {

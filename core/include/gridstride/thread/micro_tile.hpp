@@ -35,7 +35,7 @@ struct MicroTile {
   GRIDSTRIDE_FUNCTION void step(const Op& op, const T* a, int a_gap, const T* b, int b_gap, Index position) {
     Vector right[Tile::b_panels];
     GRIDSTRIDE_UNROLL
-    for (int j = 0; j < Tile::b_panels; ++j) right[j] = load<Vector>(b + j * b_gap);
+    for (int j = 0; j < Tile::b_panels; ++j) right[j] = in_register(load<Vector>(b + j * b_gap));
     GRIDSTRIDE_UNROLL
     for (int panel = 0; panel < Tile::a_panels; ++panel) {
       const auto left = load_scalars<Tile::a_width>(a + panel * a_gap);

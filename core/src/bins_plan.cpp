@@ -40,16 +40,36 @@ Index cpu_pieces(const Request& request, const BinsShape& shape) {
   return ns < 1e7 ? fitted_cpu_threads : 4 * nominal_cpu_threads;
 }
 
-/// Each chunk leaves all of its bins to be merged, so it must have several rows for each.
-Index most_cpu_chunks(const BinsShape& shape) { return std::max<Index>(shape.rows / (6 * shape.groups + 16), 1); }
+/// Each chunk leaves all of its bins to be merged, so it must have several rows for each; and many, once every thread
+/// has a chunk.
+Index most_cpu_chunks(const BinsShape& shape) {
+  const Index needed = std::clamp<Index>(shape.rows / (6 * shape.groups + 16), 1, fitted_cpu_threads);
+  return std::max(needed, shape.rows / (64 * shape.groups + 16) / fitted_cpu_threads * fitted_cpu_threads);
+}
+
+/// The columns whose bins a core's own cache holds.
+Index cached_columns(const BinsShape& shape) {
+  return std::max<Index>(cpu_scratch / 2 / (std::max<Index>(shape.groups, 1) * shape.state_bytes), 1);
+}
 
 Index cpu_band(const Request& request, const BinsShape& shape) {
   const Index columns = std::max<Index>(shape.columns, 1);
-  const Index fit = std::max<Index>(cpu_scratch / 2 / (std::max<Index>(shape.groups, 1) * shape.state_bytes), 1);
-  const Index bands =
-      shape.column_major ? cpu_pieces(request, shape) : ceil_div(cpu_pieces(request, shape), most_cpu_chunks(shape));
-  const Index least = shape.column_major ? 1 : 16;
-  return std::min({round_up(ceil_div(columns, bands), least), columns, fit, Index{shape.column_major ? 8 : 4096}});
+  const Index pieces = cpu_pieces(request, shape);
+  if (shape.column_major) return std::min({ceil_div(columns, pieces), cached_columns(shape), Index{8}});
+  // Short runs of a row are slow to read, so they are cut only to give every thread a piece.
+  const Index chunks = most_cpu_chunks(shape);
+  const Index bands = std::min(std::max(columns * shape.element_bytes / 2048, ceil_div(fitted_cpu_threads, chunks)),
+                               ceil_div(pieces, chunks));
+  return std::min({round_up(ceil_div(columns, bands), 16), columns, cached_columns(shape), Index{4096}});
+}
+
+bool cpu_prefers_sorting(const BinsShape& shape) {
+  if (shape.column_major) return false;
+  // It would spend its time on emptying and reading bins that hold a few rows.
+  if (shape.rows < 6 * shape.groups && shape.columns >= 1024) return true;
+  // Or on reading parts of long rows.
+  return cached_columns(shape) < shape.columns && shape.columns * shape.element_bytes >= 256 &&
+         shape.rows * shape.columns >= 1 << 21;
 }
 
 Index band_for(const Request& request, const BinsShape& shape) {
@@ -83,8 +103,7 @@ bool takes_bins(const Request& request, const BinsShape& shape) {
   if (request.plan != open || (device.is_gpu && shape.warp == 1)) return false;
   const Index band = band_for(request, shape);
   if (set_bytes(shape, band) > (device.is_gpu ? gpu_scratch / 2 : cpu_scratch)) return false;
-  // A CPU would spend its time on emptying and reading bins that hold a few rows.
-  if (!device.is_gpu && !shape.column_major && shape.rows < 6 * shape.groups && shape.columns >= 1024) return false;
+  if (!device.is_gpu && cpu_prefers_sorting(shape)) return false;
   // Sorting is then small beside reading the rows, which it leaves whole.
   const bool wide = (band < shape.columns && band * shape.element_bytes < 32) || (device.is_gpu && shape.columns > 32);
   // So it is where a GPU has thousands of columns, each with a few rows for a bin.

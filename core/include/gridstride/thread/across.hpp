@@ -44,6 +44,9 @@ class AcrossStates {
     }
   }
 
+  /// Says that the columns lie anywhere, and that `add` may look up this many, to ask for them in time.
+  GRIDSTRIDE_FUNCTION void expect_scattered(int known) { scattered_ = known; }
+
   /// Folds this group's share of the columns column_at(0), ..., column_at(count - 1).
   template <class Fold, class ColumnAt, class... Operands>
   GRIDSTRIDE_FUNCTION void add(const Fold& fold, int count, const ColumnAt& column_at, const Operands&... operands) {
@@ -51,12 +54,12 @@ class AcrossStates {
       if (seat_.groups == 1 && count >= 4 * shortest_run<double>) return add_runs(fold, count, column_at, operands...);
     }
     constexpr int batch = Heavy<Fold> ? 1 : Walk::gpu && Width == 1 ? Walk::scalar_batch : 4;
-    const int lead = prefetch_lead(count);
+    const Ahead ahead = look_ahead(count);
     int at = own_row(0) < rows_ ? seat_.group : count;
     GRIDSTRIDE_ROLLED
     for (; at + (batch - 1) * seat_.groups < count; at += batch * seat_.groups)
-      add_batch<batch>(fold, at, at + lead + (batch - 1) * seat_.groups < count ? lead : 0, column_at, operands...);
-    if constexpr (batch > 1) add_rest(fold, at, count, column_at, operands...);
+      add_batch<batch>(fold, at, ahead, column_at, operands...);
+    if constexpr (batch > 1) add_rest(fold, at, count, ahead, column_at, operands...);
   }
 
   /// Merges the groups and calls deliver(row, state) once for each row. If there are groups, the whole team calls it.
@@ -99,12 +102,19 @@ class AcrossStates {
   // A ragged last pack moves up to overlap its neighbour; only rows from own_row on are delivered.
   GRIDSTRIDE_FUNCTION Index first_row(int pack) const { return gridstride::min(own_row(pack), rows_ - Width); }
 
-  /// How many columns ahead a CPU asks for, if the tile is large. Its own prefetcher starts anew in every column.
-  GRIDSTRIDE_FUNCTION int prefetch_lead(int count) const {
+  /// A CPU asks for the column that is `lead` places on, up to `last`; with no lead, for what follows in memory.
+  struct Ahead {
+    int lead;
+    int last;
+  };
+
+  /// A CPU's own prefetcher starts anew in every column, which matters if they are scattered or the tile is large.
+  GRIDSTRIDE_FUNCTION Ahead look_ahead(int count) const {
+    if (Walk::gpu || Width == 1) return {0, count - 1};
     const int run_bytes = packs() * Width * int{sizeof(Element)};
     const bool short_columns = rows_ * Index{sizeof(Element)} < 256;  // These follow one another closely enough.
-    if (Walk::gpu || Width == 1 || short_columns || Index{run_bytes} * count < 1 << 18) return 0;
-    return gridstride::max(gridstride::min(4096 / run_bytes, 16), 4);
+    if (scattered_ == 0 && (short_columns || Index{run_bytes} * count < 1 << 18)) return {0, count - 1};
+    return {gridstride::max(gridstride::min(4096 / run_bytes, 16), 4), gridstride::max(count, scattered_) - 1};
   }
 
   /// Gathering a run of each row costs less than such a fold's steps. Neighbouring rows find its lines in the cache.
@@ -135,36 +145,38 @@ class AcrossStates {
 
   /// Less than a batch, still with several loads in flight.
   template <class Fold, class ColumnAt, class... Operands>
-  GRIDSTRIDE_FUNCTION void add_rest(const Fold& fold, int at, int count, const ColumnAt& column_at,
+  GRIDSTRIDE_FUNCTION void add_rest(const Fold& fold, int at, int count, const Ahead& ahead, const ColumnAt& column_at,
                                     const Operands&... operands) {
     GRIDSTRIDE_ROLLED
     for (; at + seat_.groups < count; at += 2 * seat_.groups) {
       if (at + 2 * seat_.groups < count && at + 3 * seat_.groups >= count)
-        return add_batch<3>(fold, at, 0, column_at, operands...);
-      add_batch<2>(fold, at, 0, column_at, operands...);
+        return add_batch<3>(fold, at, ahead, column_at, operands...);
+      add_batch<2>(fold, at, ahead, column_at, operands...);
     }
-    if (at < count) add_batch<1>(fold, at, 0, column_at, operands...);
+    if (at < count) add_batch<1>(fold, at, ahead, column_at, operands...);
   }
 
   template <int Batch, class Fold, class ColumnAt, class... Operands>
-  GRIDSTRIDE_FUNCTION void add_batch(const Fold& fold, int at, int lead, const ColumnAt& column_at,
+  GRIDSTRIDE_FUNCTION void add_batch(const Fold& fold, int at, const Ahead& ahead, const ColumnAt& column_at,
                                      const Operands&... operands) {
     Index columns[Batch];
     GRIDSTRIDE_UNROLL
     for (int c = 0; c < Batch; ++c) columns[c] = column_at(at + c * seat_.groups);
     [[maybe_unused]] Index coming[Batch];
-    for (int c = 0; !Walk::gpu && c < Batch; ++c) coming[c] = column_at(at + c * seat_.groups + lead);
+    for (int c = 0; !Walk::gpu && c < Batch; ++c)
+      coming[c] = column_at(gridstride::min(at + c * seat_.groups + ahead.lead, ahead.last));
+    [[maybe_unused]] const Index onward = ahead.lead == 0 ? Walk::prefetch_bytes : 0;
     for (int pack = 0; pack < packs(); ++pack) {
       const auto load_batch = [&](const Matrix<const Element>& operand) {
         Packs<Element, Width, Batch> loaded;
         if (operand.row_stride == 1) {
-          if (!Walk::gpu && lead > 0) {
+          if constexpr (!Walk::gpu) {
             GRIDSTRIDE_UNROLL
-            for (int c = 0; c < Batch; ++c) prefetch(operand.column(coming[c], first_row(pack)).data);
+            for (int c = 0; c < Batch; ++c) prefetch(operand.column(coming[c], first_row(pack)).data, onward);
           }
           GRIDSTRIDE_UNROLL
           for (int c = 0; c < Batch; ++c)
-            loaded.pack[c] = load_pack<Walk, Width, true>(operand.column(columns[c], first_row(pack)), 0);
+            loaded.pack[c] = load_pack<Unprefetched<Walk>, Width, true>(operand.column(columns[c], first_row(pack)), 0);
         } else {
           GRIDSTRIDE_UNROLL
           for (int c = 0; c < Batch; ++c)
@@ -189,6 +201,7 @@ class AcrossStates {
   Index rows_;
   Seat seat_;
   int packs_;
+  int scattered_ = 0;
 };
 
 }  // namespace gridstride::detail

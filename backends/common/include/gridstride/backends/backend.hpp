@@ -54,8 +54,11 @@ constexpr double step_ns(std::size_t bytes) {
 /// lines.
 template <class State, class Exec>
 Matrix<State> take_partials(const Call<Exec>& call, Index results, Index splits) {
-  auto* states = call.workspace().template take<State>(results * splits);
-  return runs_on_host<Exec> ? row_major(states, splits, results).transposed() : row_major(states, results, splits);
+  if (!runs_on_host<Exec>) return row_major(call.workspace().template take<State>(results * splits), results, splits);
+  // Nor may all the splits of a result fall into one set of the cache.
+  const Index pitch =
+      results + (results * sizeof(State) % 1024 == 0 ? ceil_div(cache_line_bytes, int{sizeof(State)}) : 0);
+  return {call.workspace().template take<State>(pitch * splits), results, splits, 1, pitch};
 }
 
 // The table is part of the launchers' symbols, so that a job meets the kernel of the file that planned it.

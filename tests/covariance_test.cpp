@@ -34,6 +34,38 @@ class Covariance : public BackendTest {
     }
   }
 
+  // Repeating rows changes no covariance about the whole population, so a few of them give the reference.
+  void check_repeated(const Array& rows, Index elements, const std::vector<Layouts>& mixes,
+                      const std::vector<Plan>& plans = default_plan) const {
+    const Array v = repeated(rows, elements);
+    const Expected expected = reference::statistic(rows, Statistic::covariance, 0);
+    for (const Layouts& layouts : mixes) {
+      const Placed placed = input(v, layouts[0]);
+      for (const Plan& plan : plans) {
+        SCOPED_TRACE(describe(v.shape, layouts, plan));
+        const Placed out = output({v.shape[1], v.shape[1]}, layouts[1]);
+        call::covariance(session, placed, out, 0, plan);
+        EXPECT_TRUE(matches(out.read(), expected));
+        EXPECT_TRUE(is_symmetric(out.read()));
+      }
+    }
+  }
+
+  Array repeated(const Array& rows, Index elements) const {
+    return tabulated(type, {(elements / rows.size() + 1) * rows.shape[0], rows.shape[1]},
+                     [&](Index i) { return rows.values[i % rows.size()]; });
+  }
+
+  // From this many elements on, f32 rows are centred on the mean of every 251st.
+  Index sampled_size() const { return session.backend().is_gpu ? 1 << 23 : 1 << 17; }
+
+  // Repeated, its sample is its first row, which lies far from the others.
+  Array misleading(Index width) {
+    Array rows = far_away({251, width});
+    for (Index j = 0; j < width; ++j) rows(0, j) = rounded(type, rows(0, j) + 3 + j % 5);
+    return rows;
+  }
+
   // So far from 0 that only about ten bits vary.
   Array far_away(const Shape& shape) {
     const Array near = random(shape);
@@ -107,6 +139,21 @@ TEST_P(Covariance, BigShapes) {
 
 TEST_P(Covariance, BigAndWide) { check(far_away({2900, 267}), both_orders, default_plan); }
 
+TEST_P(Covariance, BigWithAMisleadingSample) {
+  if (type != Type::f32) GTEST_SKIP() << "f64 rows are never sampled";
+  for (const Index width : {1, 2, 3, 7, 13, 32, 43, 64, 65})
+    check_repeated(misleading(width), sampled_size(), both_orders);
+  check_repeated(misleading(20), sampled_size(), {all_row_major}, {{.splits = 1}, {.blocks = 3, .splits = 7}});
+}
+
+TEST_P(Covariance, BigWithSpecialColumns) {
+  Array rows = random({251, 6});
+  for (Index i = 0; i < rows.shape[0]; ++i) rows(i, 1) = rounded(type, 0.1L);
+  rows(100, 2) = not_a_number;
+  rows(200, 4) = infinity;
+  check_repeated(rows, sampled_size(), {all_row_major});
+}
+
 RUN_SUITE_ON(Covariance, targets(floating_types));
 
 class Moments : public Covariance {
@@ -134,6 +181,16 @@ TEST_P(Moments, TakeChunksOfAnySize) {
     for (const Index length : {0, 1, 1, 0, 2, 261, 1, 134, 0}) moments.add(rows.slice(0, moments.count(), length));
     expect_moments_of(v, moments);
   }
+}
+
+TEST_P(Moments, BigChunksWithAMisleadingSample) {
+  const Array v = repeated(misleading(3), 2 * sampled_size() + 3000);
+  const Placed rows = input(v);
+  const call::Moments moments(session, 3);
+  const Index half = v.shape[0] / 2 / 251 * 251;
+  moments.add(rows.slice(0, 0, half));
+  moments.add(rows.slice(0, half, v.shape[0] - half));
+  expect_moments_of(v, moments);
 }
 
 TEST_P(Moments, MergeInAnyOrder) {

@@ -146,6 +146,10 @@ bool product_beats_split(const Device& device, const GramShape& shape) {
   return few_tiles || shape.length <= (shape.rows > 64 ? 128 : single ? 48 : 16);
 }
 
+bool sampled_centre_pays(const Device& device, Index length, Index columns) {
+  return length * columns >= (device.is_gpu ? 1 << 23 : 1 << 17);
+}
+
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan) {
   request.settle_fixed_threads(plan, kernel.threads);
   GramTiling tiling{};

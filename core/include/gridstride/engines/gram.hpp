@@ -9,6 +9,7 @@
 #include <gridstride/engines/launch.hpp>
 
 #include <gridstride/thread/block_moves.hpp>
+#include <gridstride/thread/column_sums.hpp>
 #include <gridstride/thread/gram.hpp>
 #include <gridstride/thread/gram_stage.hpp>
 #include <gridstride/thread/micro_tile.hpp>
@@ -22,6 +23,7 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
   GramOperands<Element> operands;
   GramTiling tiling;
   double* partials;
+  double* column_sums;
   GramStage stage;
   GramResult<Work> result;
 
@@ -71,8 +73,10 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
     }
   };
 
-  template <Team T>
-  GRIDSTRIDE_FUNCTION void multiply(const T& team, const GramUnit<Element>& unit, Work* scratch) const {
+  /// Shows each stage of b, and its number of folded rows, to `on_stage`.
+  template <Team T, class OnStage>
+  GRIDSTRIDE_FUNCTION void multiply(const T& team, const GramUnit<Element>& unit, Work* scratch,
+                                    const OnStage& on_stage) const {
     constexpr bool gpu = T::Walk::gpu;
     int top = 0;
     int left = 0;
@@ -126,6 +130,7 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
       team.barrier();  // The stage is ready.
 
       const int steps = ceil_div(clipped(row, stage.depth, unit.a.rows), tiling.fold);
+      on_stage(b, steps);
       // A CPU fetches the next stage bit by bit as it multiplies, if that is one run of memory.
       [[maybe_unused]] const Index stage_bytes =
           unit.b.row_stride == unit.b.columns ? stage.depth * unit.b.columns * sizeof(Element) : 0;
@@ -182,7 +187,14 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
   GRIDSTRIDE_FUNCTION void operator()(const T& team) const {
     auto* scratch = team.template scratch<Work>(stage.size);
     for (Index index = team.block(); index < tiling.tiles * tiling.splits; index += team.blocks()) {
-      multiply(team, gram_unit(operands, tiling, partials, index), scratch);
+      const GramUnit<Element> unit = gram_unit(operands, tiling, partials, index);
+      if constexpr (sums_columns<Element, Work>) {
+        ColumnSums<Tile, T> sums(team, column_sums == nullptr ? 0 : unit.columns);
+        multiply(team, unit, scratch, [&](const StagedRows<Work>& rows, int count) { sums.add(rows, count); });
+        if (column_sums != nullptr) sums.write(column_sums + index * column_sums_pitch(tiling), scratch);
+      } else {
+        multiply(team, unit, scratch, [](const StagedRows<Work>& /*rows*/, int /*count*/) {});
+      }
     }
   }
 };
@@ -204,7 +216,9 @@ GramStage gram_stage(const GramOperands<Element>& operands, const GramTiling& ti
     if (tiling.fold > 1) return tiling.stride;
     const int pitch = round_up(clipped(0, tiling.panel, m.columns), std::max(Micro::rows, Micro::columns));
     // Transposing into scratch writes down a column, which must not lie in one bank.
-    return Tuning::Walk::gpu && m.column_major() ? pitch + Tile::width : pitch;
+    if (Tuning::Walk::gpu) return m.column_major() ? pitch + Tile::width : pitch;
+    // Nor must a CPU's micro-tile find its rows in a few sets of the first cache, if that cannot hold the whole stage.
+    return Tile::rows > 64 ? pitch + cache_line_bytes / int{sizeof(Work)} : pitch;
   };
   const int b_pitch = pitch_of(operands.b);
   const bool one_panel = operands.symmetric && tiling.tiles == 1 && operands.weights.data == nullptr;
@@ -248,7 +262,7 @@ void launch_portable(const Exec& exec, const GramJob<GramProblem<Element, Out>>&
     const GramStage stage = gram_stage<Tuning, Tile, Out>(job.problem.operands, job.tiling);
     return launch_teams<Tuning>(
         exec, "gridstride::gram", plan.blocks, plan.threads, stage.size * sizeof(Out),
-        Kernel{{}, job.problem.operands, job.tiling, job.partials, stage, job.problem.result()});
+        Kernel{{}, job.problem.operands, job.tiling, job.partials, job.column_sums, stage, job.problem.result()});
   });
   if (!Tuning::Walk::gpu && finishes_gram(job.tiling, false)) return;
   const int threads = Tuning::Walk::gpu ? gram_finish_threads : 1;

@@ -36,6 +36,11 @@ struct GramResult {
   double beta;
 };
 
+/// The kernels can sum the centred columns of so many floats on the way to a result in double.
+inline constexpr Index most_summed_columns = 64;
+template <class T, class Out>
+inline constexpr bool sums_columns = std::same_as<T, float>&& std::same_as<Out, double>;
+
 /// The portable kernel multiplies in the type of `out`.
 template <class T, class Out>
 struct GramProblem {
@@ -43,6 +48,7 @@ struct GramProblem {
   Matrix<Out> out;
   double alpha;
   double beta;
+  double* centred_sums = nullptr;  // One for each column, if they are wanted.
 
   GRIDSTRIDE_FUNCTION GramResult<Out> result() const { return {out, alpha, beta}; }
 };

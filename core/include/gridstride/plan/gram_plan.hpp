@@ -52,6 +52,11 @@ GRIDSTRIDE_FUNCTION bool finishes_gram(const GramTiling& tiling, bool gated) {
   return tiling.splits == 1 && tiling.fold == 1 && !gated;
 }
 
+/// A split's sums of columns make one folded row, padded to this length.
+GRIDSTRIDE_FUNCTION Index column_sums_pitch(const GramTiling& tiling) {
+  return tiling.fold > 1 ? Index{tiling.fold} * tiling.stride : tiling.partial_pitch;
+}
+
 inline constexpr int gram_patch = 16;
 inline constexpr int gram_finish_threads = gram_patch * gram_patch;
 
@@ -72,6 +77,9 @@ bool portable_gram_pays(const Device& device, const GramShape& shape);
 
 /// Whether the half-precision tensor cores gain more than splitting the operands for them costs.
 bool tensor_gram_pays(const GramShape& shape);
+
+/// Whether a pass over a matrix for its means costs more than sampling it and merging the sums of its splits.
+bool sampled_centre_pays(const Device& device, Index length, Index columns);
 
 /// Completes a plan whose variant and strategy are settled. The result is not empty.
 GramTiling plan_gram(const Request& request, const GramShape& shape, const GramKernelShape& kernel, Plan& plan);

@@ -12,6 +12,7 @@ struct GramJob {
   Problem problem;
   GramTiling tiling;
   double* partials;
+  double* column_sums = nullptr;  // Of each split, if they are wanted.
 };
 
 /// One tile of the result over one split of the rows.

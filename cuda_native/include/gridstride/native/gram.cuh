@@ -126,6 +126,11 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
       // Worked out again, so that the main loop need not keep it in registers.
       deliver_slab<Tile>(job, gram_unit(operands, job.tiling, job.partials, opaque(index)), top, slab);
     });
+    if constexpr (WarpSums<Tile, T>::has_column_sums) {
+      if (job.column_sums != nullptr)
+        sums.write_column_sums(job.column_sums + index * column_sums_pitch(job.tiling),
+                               reinterpret_cast<double*>(stages));
+    }
   }
 }
 
@@ -173,6 +178,7 @@ void enqueue(const Queue& queue, const GramJob<GramProblem<T, Out>>& job, Plan& 
   const bool finishes = finishes_gram(job.tiling, operands.gate.any != nullptr);
   with_gram_tile(job.tiling.panel, operands.symmetric && job.tiling.tiles == 1, [&]<class Tile>(Tile) {
     auto staged = lay_out_stages<Tile>(operands, job.tiling, job.partials, queue.shared_bytes);
+    staged.column_sums = job.column_sums;
     if constexpr (std::same_as<Out, float>) {
       if (finishes) staged.singles = job.problem.result();
     } else {

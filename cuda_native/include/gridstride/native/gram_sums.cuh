@@ -42,6 +42,7 @@ struct TensorGram {
   // Where a tile goes that has no other splits to wait for. At most one of the two is there.
   GramResult<float> singles = {};
   GramResult<double> doubles = {};
+  double* column_sums = nullptr;
 };
 
 /// Which fragments of a tile are multiplied. Fixed patterns waste a few at the edges, but leave the loop free of
@@ -134,6 +135,20 @@ class WarpSums {
     __syncthreads();  // The stages may be filled again.
   }
 
+  /// Writes the sums of the centred columns, as one folded row. The whole block calls it, once `memory` is free.
+  __device__ __forceinline__ void write_column_sums(double* line, double* memory) const {
+    const Seat seat = seat_in(Block{}, 32);
+    GRIDSTRIDE_UNROLL
+    for (int j = 0; j < b_count; ++j) {
+      const double sum = merge_groups(Block{}, Sum{}, merge_in_warp(Sum{}, column_sums_[j], 4), seat, memory);
+      const int column = column_of(j) + seat.lane / 4;
+      if (seat.group == 0 && seat.lane % 4 == 0 && column < columns_) line[column] = sum;
+    }
+  }
+
+  /// Each warp of a symmetric tile sees whole rows.
+  static constexpr bool has_column_sums = Tile::symmetric && sums_columns<T, double>;
+
  private:
   static constexpr int a_count = ceil_div(Tile::panel, Tile::row_step);
   static constexpr int b_count = Tile::panel / Tile::column_step;
@@ -164,7 +179,7 @@ class WarpSums {
     a += (group_ * step + row_) * job_.a.row_pitch + (top_ + column_) * job_.a.column_pitch;
     b += (group_ * step + row_) * job_.b.row_pitch + (left_ + column_) * job_.b.column_pitch;
     constexpr bool fixed = Shape != Cover::needed;
-    constexpr int steps_at_once = !Plain ? 1 : Tile::panel <= 16 ? 4 : fixed ? 2 : 1;
+    constexpr int steps_at_once = Tile::panel <= 16 ? 4 : Plain && fixed ? 2 : 1;
     constexpr int down = Shape == Cover::upper ? ceil_div(Across * Tile::column_step, Tile::row_step) : a_count;
 #pragma unroll steps_at_once
     for (int first = group_ * step; first < count; first += Tile::groups * step) {
@@ -178,6 +193,7 @@ class WarpSums {
       for (int j = 0; j < Across; ++j) {
         if (fixed || (j == 0 && Tile::warp_columns == 1) || column_of(j) < columns_) {
           right[j] = fragment(b, job_.b.column_pitch, column_of(j) - left_, centres + Tile::panel + left_ + column_);
+          if constexpr (has_column_sums && !Plain) column_sums_[j] += right[j];
         }
       }
       const double weight = Plain || weights == nullptr || !present ? 1.0 : weights[first + row_];
@@ -214,6 +230,7 @@ class WarpSums {
 
   const TensorGram<T>& job_;
   double sums_[a_count][b_count][4] = {};
+  double column_sums_[b_count] = {};
   int group_, top_, left_;  // Of the warp.
   int row_, column_;        // Of the lane, in a fragment.
   int rows_, columns_;      // Of the tile.

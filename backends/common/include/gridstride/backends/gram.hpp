@@ -45,6 +45,16 @@ std::optional<Plan> try_as_product(const Call<Exec>& call, const GramProblem<T, 
   return run(call.with(plan), ProductProblem<Dot, T>{{}, columns, columns, {problem.out, 1, 0}});
 }
 
+/// It takes no workspace, so it cannot fail once the result is written.
+template <class Exec, class Problem>
+void merge_column_sums(const Call<Exec>& call, const GramJob<Problem>& job) {
+  const GramTiling& tiling = job.tiling;
+  const Matrix<const double> sums{job.column_sums, job.problem.out.columns, tiling.splits * tiling.fold, 1,
+                                  column_sums_pitch(tiling) / tiling.fold};
+  run(call.with({.variant = call.plan.variant, .strategy = Strategy::along, .splits = 1}),
+      RowsProblem<Sum, double, 1>{Fold<Sum, double>({}), sums, sums, {job.problem.centred_sums, 1}});
+}
+
 template <class Exec, class T, class Out>
 Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
   const Request request = request_of(call);
@@ -78,7 +88,11 @@ Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
   const GramTiling tiling = plan_gram(request, shape, kernel, plan);
   const bool finishes = (runs_on_host<Exec> || plan.variant == Variant::native) && finishes_gram(tiling, false);
   auto* partials = call.workspace().template take<double>(finishes ? 0 : tiling.splits * tiling.partial_size);
-  launch(call, GramJob<GramProblem<T, Out>>{problem, tiling, partials}, plan);
+  GramJob<GramProblem<T, Out>> job{problem, tiling, partials};
+  if (problem.centred_sums != nullptr)
+    job.column_sums = call.workspace().template take<double>(tiling.splits * column_sums_pitch(tiling));
+  launch(call, job, plan);
+  if (problem.centred_sums != nullptr) merge_column_sums(call, job);
   return plan;
 }
 

@@ -2,6 +2,7 @@
 // LeVeque: scatter += n_a n_b / n (mean_b - mean_a)(mean_b - mean_a)'.
 #pragma once
 
+#include <gridstride/backends/centred_products.hpp>
 #include <gridstride/backends/statistics.hpp>
 #include <gridstride/engines/small_statistic.hpp>
 
@@ -48,22 +49,6 @@ template <class Exec, class Other>
 void join(const Call<Exec>& call, const MomentsData& state, const Other& other) {
   for_each_entry(call, state.columns, state.columns, JoinScatter<Other>{{state, other}});
   for_each_index(call, state.columns, JoinMeans<Other>{{state, other}});
-}
-
-/// products = beta products + the centred rows' outer products. Returns the plan of that.
-template <class Exec, class T>
-Plan sum_products(const Call<Exec>& call, const Matrix<const T>& rows, double* products, double beta,
-                  FreshMoments<T>& fresh) {
-  const Plan checked = request_of(call).start(Strategy::split, {Strategy::split}, max_rows_threads);
-  fresh = {rows.rows, rows.columns, {}, products};
-  if (rows.rows == 0) return checked;
-  auto* offsets = call.workspace().template take<MeanOffset::Result>(rows.columns);
-  const Matrix<const T> first_row{rows.data, rows.columns, rows.rows, rows.column_stride, 0};
-  run(call.with({.variant = call.plan.variant}),
-      RowsProblem<MeanOffset, T, 2>{Fold<MeanOffset, T>({}), rows.transposed(), first_row, {offsets, 1}});
-  fresh.mean = {rows.row(0), offsets};
-  return run(call, GramProblem<T, double>{
-                       {rows, rows, true, {}, fresh.mean}, row_major(products, rows.columns, rows.columns), 1, beta});
 }
 
 template <class Exec, class T>

@@ -55,7 +55,7 @@ struct CpuTuningFor {
     static constexpr int a_width = Registers / 4;
     static constexpr int b_panels = 2;
     static constexpr int rows = 128;
-    static constexpr int stage_bytes = 2 * rows * GramTile<T>::max_steps * sizeof(T);
+    static constexpr int stage_bytes = 2 * (rows * sizeof(T) + cache_line_bytes) * GramTile<T>::max_steps;
   };
 };
 

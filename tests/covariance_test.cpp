@@ -127,15 +127,36 @@ TEST_P(Covariance, NanStaysInItsRowAndColumn) {
 }
 
 TEST_P(Covariance, AResultInF64) {
-  const Array v = far_away({301, 5});
-  const Placed out(session, Placed::Role::output, Type::f64, {5, 5}, row_major);
-  call::covariance(session, input(v), out);
-  EXPECT_TRUE(matches(out.read(), reference::statistic(v, Statistic::covariance)));
+  for (const Array& v : {far_away({301, 5}), far_away({4, 136})}) {
+    const Placed out(session, Placed::Role::output, Type::f64, {v.shape[1], v.shape[1]}, row_major);
+    call::covariance(session, input(v), out);
+    EXPECT_TRUE(matches(out.read(), reference::statistic(v, Statistic::covariance)));
+  }
 }
 
 TEST_P(Covariance, BigShapes) {
   for (const Shape& shape : {Shape{200'003, 2}, {10'000, 20}}) check(far_away(shape), both_orders, default_plan);
 }
+
+TEST_P(Covariance, FewWideRows) {
+  for (const Shape& shape : {Shape{2, 8}, {3, 21}, {7, 65}, {33, 200}})
+    check(far_away(shape), layout_mixes(), default_plan);
+  check(random({9, 264}), both_orders, {{}, {.blocks = 2}}, 0);
+  check(random({2, 70}), {all_row_major}, default_plan, 2);
+}
+
+TEST_P(Covariance, FewWideRowsWithSpecialColumns) {
+  Array v = random({5, 136});
+  for (Index i = 0; i < v.shape[0]; ++i) {
+    v(i, 1) = rounded(type, 0.1L);
+    v(i, 130) = -2 * v(i, 3);
+  }
+  v(4, 70) = not_a_number;
+  v(2, 133) = infinity;
+  check(v);
+}
+
+TEST_P(Covariance, BigFewWideRows) { check(far_away({3, 1544}), {all_row_major}, default_plan); }
 
 TEST_P(Covariance, BigAndWide) { check(far_away({2900, 267}), both_orders, default_plan); }
 

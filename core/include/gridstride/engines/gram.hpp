@@ -13,6 +13,7 @@
 #include <gridstride/thread/gram.hpp>
 #include <gridstride/thread/gram_stage.hpp>
 #include <gridstride/thread/micro_tile.hpp>
+#include <gridstride/thread/tile_statistic.hpp>
 
 namespace gridstride::detail {
 
@@ -26,6 +27,7 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
   double* column_sums;
   GramStage stage;
   GramResult<Work> result;
+  TileStatistic statistic;
 
   /// The micro-tiles of a unit are numbered along its rows. Returns how many there are, and the place of one.
   GRIDSTRIDE_FUNCTION static int locate(const GramUnit<Element>& unit, int wanted, int& top, int& left) {
@@ -72,6 +74,18 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
       return x;
     }
   };
+
+  template <Team T>
+  GRIDSTRIDE_FUNCTION void write_tile(const T& team, const GramUnit<Element>& unit, const Matrix<double>& sums) const {
+    const auto write = [&](const auto& to) {
+      write_sums(team, to, operands.symmetric, sums.read_only(), unit.top, unit.left);
+    };
+    if constexpr (std::same_as<Work, double>) finish_statistic(team, statistic, sums, unit.top, unit.left);
+    if constexpr (!std::same_as<Element, Work>) {
+      if (statistic.singles.data != nullptr) return write(GramResult<float>{statistic.singles, result.alpha, 0});
+    }
+    write(result);
+  }
 
   /// Shows each stage of b, and its number of folded rows, to `on_stage`.
   template <Team T, class OnStage>
@@ -173,7 +187,7 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
       }
     } else if (finishes_gram(tiling, false)) {
       team.barrier();  // All totals are complete.
-      write_sums(team, result, operands.symmetric, sums.read_only(), unit.top, unit.left);
+      write_tile(team, unit, sums);
       team.barrier();  // They may be cleared.
     } else {
       for_each_own([&](int) {
@@ -260,9 +274,15 @@ void launch_portable(const Exec& exec, const GramJob<GramProblem<Element, Out>>&
   plan.scratch_bytes = with_gram_tile<Tuning, Out>(shape_of_gram(job.problem), [&]<class Tile>(Tile) {
     using Kernel = GramKernel<Element, Out, Tile>;
     const GramStage stage = gram_stage<Tuning, Tile, Out>(job.problem.operands, job.tiling);
-    return launch_teams<Tuning>(
-        exec, "gridstride::gram", plan.blocks, plan.threads, stage.size * sizeof(Out),
-        Kernel{{}, job.problem.operands, job.tiling, job.partials, job.column_sums, stage, job.problem.result()});
+    return launch_teams<Tuning>(exec, "gridstride::gram", plan.blocks, plan.threads, stage.size * sizeof(Out),
+                                Kernel{{},
+                                       job.problem.operands,
+                                       job.tiling,
+                                       job.partials,
+                                       job.column_sums,
+                                       stage,
+                                       job.problem.result(),
+                                       job.problem.statistic});
   });
   if (!Tuning::Walk::gpu && finishes_gram(job.tiling, false)) return;
   const int threads = Tuning::Walk::gpu ? gram_finish_threads : 1;

@@ -41,6 +41,13 @@ inline constexpr Index most_summed_columns = 64;
 template <class T, class Out>
 inline constexpr bool sums_columns = std::same_as<T, float>&& std::same_as<Out, double>;
 
+/// What a kernel that finishes its own tiles in double makes of centred products, ahead of `alpha`.
+struct TileStatistic {
+  const double* lows = nullptr;    // Of the means, times the root of the count. If there, the products become scatter.
+  const double* scales = nullptr;  // One over each spread. If there too, they become correlations.
+  Matrix<float> singles = {};      // If there, it stands in for the result's data.
+};
+
 /// The portable kernel multiplies in the type of `out`.
 template <class T, class Out>
 struct GramProblem {
@@ -49,6 +56,7 @@ struct GramProblem {
   double alpha;
   double beta;
   double* centred_sums = nullptr;  // One for each column, if they are wanted.
+  TileStatistic statistic = {};
 
   GRIDSTRIDE_FUNCTION GramResult<Out> result() const { return {out, alpha, beta}; }
 };

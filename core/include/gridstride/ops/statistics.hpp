@@ -31,6 +31,9 @@ GRIDSTRIDE_FUNCTION double without_negative_squares(double scatter, Index i, Ind
   return i == j && scatter < 0 ? 0 : scatter;
 }
 
+/// Nor a correlation outside [-1, 1]. NaN stays.
+GRIDSTRIDE_FUNCTION double within_one(double x) { return x > 1 ? 1 : x < -1 ? -1 : x; }
+
 struct NoStatistic {
   double filler;
 
@@ -72,7 +75,7 @@ struct CorrelationOf {
   GRIDSTRIDE_FUNCTION double operator()(Index i, Index j) const {
     const double spread = spreads[i] * spreads[j];
     const double scatter = scatter_of(moments, i, j);
-    return gridstride::min(gridstride::max((i == j ? spread : scatter) / spread, -1.0), 1.0);
+    return within_one((i == j ? spread : scatter) / spread);
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include <gridstride/native/gram_sums.cuh>
 #include <gridstride/native/gram_tiles.hpp>
+#include <gridstride/thread/tile_statistic.hpp>
 
 namespace gridstride::native {
 
@@ -47,9 +48,10 @@ class StageFiller {
 /// Copies the computed entries of a slab from row `top` of a unit's tile to its partial result, or else finishes them.
 template <class Tile, class T>
 __device__ __forceinline__ void deliver_slab(const TensorGram<T>& job, const GramUnit<T>& unit, int top,
-                                             const Matrix<const double>& slab) {
+                                             const Matrix<double>& slab) {
+  finish_statistic(Block{}, job.statistic, slab, unit.top + top, unit.left);
   const auto finish = [&](const auto& result) {
-    write_sums(Block{}, result, job.operands.symmetric, slab, unit.top + top, unit.left);
+    write_sums(Block{}, result, job.operands.symmetric, slab.read_only(), unit.top + top, unit.left);
   };
   if (job.singles.out.data != nullptr) return finish(job.singles);
   if (job.doubles.out.data != nullptr) return finish(job.doubles);
@@ -79,7 +81,7 @@ __device__ __forceinline__ bool write_whole_tile(const TensorGram<T>& job, const
     __syncthreads();  // The stages may be filled again.
     return true;
   };
-  return sums.is_whole() && (write(job.singles) || write(job.doubles));
+  return sums.is_whole() && job.statistic.lows == nullptr && (write(job.singles) || write(job.doubles));
 }
 
 template <class Tile, class T>
@@ -122,7 +124,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
       }
     }
     if (write_whole_tile(job, sums, opaque(index))) continue;
-    sums.drain(reinterpret_cast<double*>(stages), [&](int top, const Matrix<const double>& slab) {
+    sums.drain(reinterpret_cast<double*>(stages), [&](int top, const Matrix<double>& slab) {
       // Worked out again, so that the main loop need not keep it in registers.
       deliver_slab<Tile>(job, gram_unit(operands, job.tiling, job.partials, opaque(index)), top, slab);
     });
@@ -183,6 +185,8 @@ void enqueue(const Queue& queue, const GramJob<GramProblem<T, Out>>& job, Plan& 
       if (finishes) staged.singles = job.problem.result();
     } else {
       if (finishes) staged.doubles = job.problem.result();
+      staged.statistic = job.problem.statistic;
+      staged.singles = {staged.statistic.singles, job.problem.alpha, 0};
     }
     plan.scratch_bytes =
         2 * Tile::panel * sizeof(double) +

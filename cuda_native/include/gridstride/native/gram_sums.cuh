@@ -43,6 +43,7 @@ struct TensorGram {
   GramResult<float> singles = {};
   GramResult<double> doubles = {};
   double* column_sums = nullptr;
+  TileStatistic statistic = {};
 };
 
 /// Which fragments of a tile are multiplied. Fixed patterns waste a few at the edges, but leave the loop free of
@@ -130,7 +131,7 @@ class WarpSums {
       }
       __syncthreads();  // The slab is complete.
       const int top = i * Tile::row_step;
-      deliver(top, Matrix<const double>{memory, min(Tile::row_step, rows_ - top), columns_, Tile::slab_pitch, 1});
+      deliver(top, Matrix<double>{memory, min(Tile::row_step, rows_ - top), columns_, Tile::slab_pitch, 1});
     }
     __syncthreads();  // The stages may be filled again.
   }

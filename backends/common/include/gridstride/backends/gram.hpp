@@ -1,9 +1,7 @@
-// Plans and launches the split strategy.
+// Picks the route of a Gram problem, and launches the split strategy.
 #pragma once
 
-#include <gridstride/backends/backend.hpp>
-#include <gridstride/backends/cuda/native_tiles.hpp>
-#include <gridstride/engines/gram.hpp>
+#include <gridstride/backends/split_plan.hpp>
 #include <gridstride/ops/pairs_problems.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA)
@@ -57,7 +55,6 @@ void merge_column_sums(const Call<Exec>& call, const GramJob<Problem>& job) {
 
 template <class Exec, class T, class Out>
 Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
-  const Request request = request_of(call);
   const GramShape shape = shape_of_gram(problem);
   if constexpr (std::same_as<T, Out>) {
     if (const std::optional<Plan> used = try_as_product(call, problem, shape)) return *used;
@@ -65,28 +62,13 @@ Plan dispatch(const Call<Exec>& call, const GramProblem<T, Out>& problem) {
   if constexpr (HasNative<Exec> && std::same_as<Out, float>) {
     const auto& operands = problem.operands;
     const bool possible = shape.length > 0 && shape.rows > 0 && shape.columns > 0 && operands.weights.data == nullptr;
-    if (request.wants_tensor_cores(possible && std::max(shape.rows, shape.columns) > 64, tensor_gram_pays(shape))) {
+    if (request_of(call).wants_tensor_cores(possible && std::max(shape.rows, shape.columns) > 64,
+                                            tensor_gram_pays(shape))) {
       return run_tensor_gram(call, problem, shape);
     }
   }
-  Plan plan = request.start(Strategy::split, {Strategy::split}, max_rows_threads);
-  if constexpr (HasNative<Exec>) {
-    if (plan.variant == Variant::native) {
-      const bool possible = native_architecture(call) >= 80;
-      if (!possible && call.plan.variant == Variant::native) {
-        request.refuse("the native variant needs a GPU, and a build, of compute capability 8.0 or more");
-      }
-      const bool slower = call.plan.variant == Variant::automatic && call.plan.threads == 0 &&
-                          portable_gram_pays(request.device, shape);
-      if (!possible || slower) plan.variant = Variant::portable;
-    }
-  }
-  if (shape.rows == 0 || shape.columns == 0) return plan;
-
-  const GramKernelShape kernel = plan.variant == Variant::native ? native::gram_kernel_for(shape, plan.threads)
-                                                                 : portable_gram_shape<Tuning<Exec>, Out>(shape);
-  const GramTiling tiling = plan_gram(request, shape, kernel, plan);
-  const bool finishes = (runs_on_host<Exec> || plan.variant == Variant::native) && finishes_gram(tiling, false);
+  auto [plan, tiling, finishes] = plan_split<Out>(call, shape);
+  if (tiling.tiles == 0) return plan;
   auto* partials = call.workspace().template take<double>(finishes ? 0 : tiling.splits * tiling.partial_size);
   GramJob<GramProblem<T, Out>> job{problem, tiling, partials};
   if (problem.centred_sums != nullptr)

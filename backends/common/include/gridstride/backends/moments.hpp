@@ -4,6 +4,7 @@
 
 #include <gridstride/backends/centred_products.hpp>
 #include <gridstride/backends/statistics.hpp>
+#include <gridstride/backends/wide_statistic.hpp>
 #include <gridstride/engines/small_statistic.hpp>
 
 #include <optional>
@@ -89,6 +90,7 @@ Plan dispatch(const Call<Exec>& call, const StatisticProblem<T, Out>& problem) {
   if constexpr (!runs_on_host<Exec>) {
     if (const std::optional<Plan> used = try_in_one_block(call, problem)) return *used;
   }
+  if (const std::optional<Plan> used = try_as_wide(call, problem)) return *used;
   auto* products = call.workspace().template take<double>(problem.rows.columns * problem.rows.columns);
   FreshMoments<T> fresh{};
   const Plan plan = sum_products(call, problem.rows, products, 0, fresh);

@@ -21,11 +21,13 @@ struct ScaledSquares {
   }
 
   GRIDSTRIDE_FUNCTION Sums step(Sums sums, double x) const {
-    const double size = gridstride::abs(x);
-    const double small = size < 0x1p-480 ? x * 0x1p600 : 0;
-    const double large = size > 0x1p480 ? x * 0x1p-600 : 0;
-    const double medium = ((size < 0x1p-480) | (size > 0x1p480)) ? 0 : x;
-    return {sums.small + small * small, sums.medium + medium * medium, sums.large + large * large};
+    const bool small = gridstride::abs(x) < 0x1p-480;
+    const bool large = gridstride::abs(x) > 0x1p480;
+    // Only one square is taken: a vector would take all three, and a CPU is slow over those that underflow.
+    const double scaled = x * select(small, 0x1p600, select(large, 0x1p-600, 1.0));
+    const double square = scaled * scaled;
+    return {sums.small + select(small, square, 0.0), sums.medium + select(small | large, 0.0, square),
+            sums.large + select(large, square, 0.0)};
   }
   GRIDSTRIDE_FUNCTION Sums step(Sums sums, double a, double b) const { return step(sums, a - b); }
 

@@ -185,11 +185,17 @@ class AcrossStates {
         return loaded;
       };
       const auto fold_batch = [&](const auto&... loaded) {
+        // A CPU must shuffle a state's members apart to vectorise them, so it does that once for the batch.
+        constexpr int together = Walk::gpu || std::is_arithmetic_v<State> ? 1 : Batch;
         GRIDSTRIDE_UNROLL
-        for (int c = 0; c < Batch; ++c) {
+        for (int first = 0; first < Batch; first += together) {
           GRIDSTRIDE_VECTOR_LOOP
-          for (int i = 0; i < Width; ++i)
-            states_[pack][i] = fold.step(states_[pack][i], columns[c], loaded.pack[c][i]...);
+          for (int i = 0; i < Width; ++i) {
+            State state = states_[pack][i];
+            GRIDSTRIDE_UNROLL
+            for (int c = first; c < first + together; ++c) state = fold.step(state, columns[c], loaded.pack[c][i]...);
+            states_[pack][i] = state;
+          }
         }
       };
       fold_batch(load_batch(operands)...);

@@ -156,6 +156,14 @@ TEST_P(Covariance, FewWideRowsWithSpecialColumns) {
   check(v);
 }
 
+TEST_P(Covariance, FewWideRowsOfTinySpread) {
+  if (type != Type::f64) GTEST_SKIP() << "no f32 is so small";
+  const Array v = tabulated(type, {4, 136}, [](Index i) { return 0x1p-515L * Real(i * i % 7); });
+  const Placed out = output({136, 136});
+  call::correlation(session, input(v), out);
+  EXPECT_TRUE(matches(out.read(), reference::statistic(v, Statistic::correlation)));
+}
+
 TEST_P(Covariance, BigFewWideRows) { check(far_away({3, 1544}), {all_row_major}, default_plan); }
 
 TEST_P(Covariance, BigAndWide) { check(far_away({2900, 267}), both_orders, default_plan); }

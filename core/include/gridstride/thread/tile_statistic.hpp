@@ -23,7 +23,8 @@ GRIDSTRIDE_FUNCTION void finish_statistic(const T& team, const TileStatistic& st
     GRIDSTRIDE_ROLLED
     for (int j = seat.lane; j < columns; j += lanes) {
       const double scatter = row[j] - low * lows[left + j];
-      row[j] = scales == nullptr ? scatter : within_one(scatter * (scale * scales[left + j]));
+      // The product of two scales can overflow.
+      row[j] = scales == nullptr ? scatter : within_one((scatter * scale) * scales[left + j]);
     }
     const Index diagonal = top + i - left;
     if (diagonal >= 0 && diagonal < columns && diagonal % lanes == seat.lane) {

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(gridstride VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Dense kernels for Kokkos applications")
 
 option(GRIDSTRIDE_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
@@ -10,6 +10,9 @@ option(GRIDSTRIDE_REQUIRE_CUDA "Refuse a Kokkos without CUDA" OFF)
 # Not native, as the presets have it: an installed or embedded library often runs on other nodes than the one that built it.
 set(GRIDSTRIDE_CPU_ARCH "" CACHE STRING "The value of -march; empty leaves it to Kokkos and CMAKE_CXX_FLAGS")
 
+# There are no modules, and Kokkos's nvcc_wrapper cannot scan for them.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -20,6 +23,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/UseKokkos.cmake)
+include(cmake/RequireCompiler.cmake)
 include(cmake/CompileOptions.cmake)
 
 # The program compares the OpenMP backend with the others, so it cannot do without.

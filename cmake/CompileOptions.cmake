@@ -8,25 +8,31 @@ function(gridstride_compile_options target)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # Compilers stop at 256 bits on Xeons unless told; the flag does nothing without AVX-512.
     list(APPEND host -mprefer-vector-width=512)
-    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
       # Else GCC copies a pack in halves of an AVX2 vector, and a load of the whole vector waits for both stores.
-      list(APPEND host -mmove-max=512 -mstore-max=512)
+      list(APPEND host -mmove-max=512)
+      if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)  # Under nvcc. From 16 on, the first flag covers stores.
+        list(APPEND host -mstore-max=512)
+      endif()
     endif()
   endif()
-  # CMake before 3.25.2 does not know that nvcc has C++20.
-  set(device -std=c++20 -Xcompiler=-Wall,-Wextra)
+  set(device -Xcompiler=-Wall,-Wextra)
   if(Kokkos_COMPILE_LANGUAGE STREQUAL CUDA)
     # The CPU's kernels are then CUDA sources too.
     list(JOIN host "," for_host)
     set(device -Xcompiler=${for_host})
-    set_target_properties(${target} PROPERTIES CUDA_STANDARD 20)
     cmake_language(EVAL CODE "cmake_language(DEFER CALL gridstride_follow_kokkos_language ${target})")
   endif()
   if(GRIDSTRIDE_WERROR)
     list(APPEND host -Werror)
     list(APPEND device -Werror=all-warnings)
   endif()
-  set_target_properties(${target} PROPERTIES CXX_STANDARD 20)
+  # nvcc stops at C++20, and in a CUDA build it compiles the C++ sources too.
+  set(standard 23)
+  if(Kokkos_ENABLE_CUDA)
+    set(standard 20)
+  endif()
+  set_target_properties(${target} PROPERTIES CXX_STANDARD ${standard} CUDA_STANDARD 20)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${host}>" "$<$<COMPILE_LANGUAGE:CUDA>:${device}>")
 endfunction()
 

@@ -1,6 +1,6 @@
 # The hand-written kernels. They need no Kokkos, so this folder also builds on its own.
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
-  cmake_minimum_required(VERSION 3.25)
+  cmake_minimum_required(VERSION 4.4)
   project(gridstride_native LANGUAGES CXX CUDA)
   include(../cmake/CompileOptions.cmake)
 endif()

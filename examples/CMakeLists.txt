@@ -1,9 +1,10 @@
 # An application of gridstride. This folder builds on its own, wherever it is copied.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(gridstride_examples LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # Kokkos's nvcc_wrapper cannot.
   set(GRIDSTRIDE_GIT_URL "" CACHE STRING "A repository to build gridstride from; empty takes an installed one")
   set(GRIDSTRIDE_GIT_TAG main CACHE STRING "The branch, tag or commit to take from it")
   if(GRIDSTRIDE_GIT_URL)

@@ -8,8 +8,10 @@ source "$project_root/scripts/lib/packages.sh"
 # shellcheck source=scripts/lib/kokkos.sh
 source "$project_root/scripts/lib/kokkos.sh"
 
-build_packages=(cmake ninja-build g++ pkg-config libgtest-dev libgmock-dev libcli11-dev libfmt-dev nlohmann-json3-dev
+build_packages=(ninja-build pkg-config libgtest-dev libgmock-dev libcli11-dev libfmt-dev nlohmann-json3-dev
   libopenblas-openmp-dev libcsv-dev libfast-float-dev libjs-chart.js librapidcheck-dev)
+# These two often come from elsewhere, newer than Debian's.
+for tool in cmake g++; do have "$tool" || build_packages+=("$tool"); done
 if [[ ${GRIDSTRIDE_ENABLE_MPI:-} == ON ]]; then build_packages+=(libopenmpi-dev openmpi-bin); fi
 
 provide_tools() {
@@ -17,6 +19,15 @@ provide_tools() {
   install_packages "${build_packages[@]}" ||
     say "going on without them; if they are installed in another way, GRIDSTRIDE_NO_INSTALL=1 skips this step"
   if ! have cmake || ! have ninja; then die "CMake and Ninja are needed; docs/building.md lists all requirements"; fi
+}
+
+# Prints the newest g++ that nvcc takes as its host compiler, which is seldom the latest.
+compiler_for_nvcc() {
+  local compiler
+  for compiler in g++ g++-{16..12} /usr/bin/g++; do
+    if nvcc -ccbin "$compiler" -E -x cu /dev/null &>/dev/null; then command -v "$compiler" && return 0; fi
+  done
+  die "a CUDA build needs nvcc on PATH, and a g++ that it supports (12 to 15 for CUDA 13.0); name yours in CXX"
 }
 
 # Sets build_dir, and configures it unless it was last configured with the same settings.
@@ -34,8 +45,13 @@ configure() {
   if [[ -f $build_dir/CMakeCache.txt && -f $stamp && $(<"$stamp") == "${settings[*]}" ]]; then return 0; fi
   say "configuring $build_dir"
   rm -f "$stamp"
+  local compilers=() host
+  if [[ $preset == cuda && -z ${CXX:-} ]]; then
+    host=$(compiler_for_nvcc)
+    compilers=("CXX=$host" "CUDAHOSTCXX=${CUDAHOSTCXX:-$host}")
+  fi
   # An old cache would keep what was found through the previous Kokkos.
-  cmake --fresh "${settings[@]}" || die "configuring failed; docs/building.md lists the requirements"
+  env "${compilers[@]}" cmake --fresh "${settings[@]}" || die "configuring failed; docs/building.md lists the requirements"
   printf '%s\n' "${settings[*]}" >"$stamp"
 }
 

@@ -1,6 +1,6 @@
 # Prints the folder of the CMake files of the first recent enough Kokkos, or nothing. Run with cmake -P.
 # With Kokkos_ROOT set it looks only there; otherwise wherever find_package does, and then in FALLBACK.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 # Script mode knows no compiler, so the layouts lib64/ and lib/ARCH/ are named here.
 file(GLOB multiarch RELATIVE /usr/lib /usr/lib/*-linux-gnu*)

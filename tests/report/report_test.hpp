@@ -14,11 +14,11 @@ class ReportCommand : public CompareCommand {
 
   json saved(const std::string& name) const { return json::parse(read(name)); }
 
-  static json& row_in(json& results, const std::string& name, const std::string& backend) {
+  static json& row_in(json& results, const char* name, const char* backend) {
     for (json& row : results.at("results")) {
       if (row.at("case") == name && row.at("backend") == backend) return row;
     }
-    throw std::out_of_range(name + " has no " + backend);
+    throw std::out_of_range(std::string(name) + " has no " + backend);
   }
 
   static void scale_times(json& row, double factor) {

@@ -28,8 +28,11 @@ template <class F>
 void for_each_element(const Operand& operand, const F& f) {
   std::array<Index, 3> extents{1, 1, 1};
   std::array<Index, 3> strides{};
-  std::copy_backward(operand.shape.begin(), operand.shape.end(), extents.end());
-  std::copy_backward(operand.strides.begin(), operand.strides.end(), strides.end());
+  const std::size_t absent = extents.size() - operand.shape.size();
+  for (std::size_t d = 0; d < operand.shape.size(); ++d) {
+    extents.at(absent + d) = operand.shape[d];
+    strides.at(absent + d) = operand.strides[d];
+  }
   Index position = 0;
   for (Index i = 0; i < extents[0]; ++i) {
     for (Index j = 0; j < extents[1]; ++j) {

@@ -23,7 +23,7 @@ class Gridstride(CMakePackage, CudaPackage):
     variant("mpi", default=False, description="Build gridstride::mpi")
 
     depends_on("cxx", type="build")
-    depends_on("cmake@3.25.2:", type="build")
+    depends_on("cmake@4.4:", type="build")
     depends_on("kokkos@4.7.01: cxxstd=20")
     depends_on("kokkos+openmp", when="+openmp")
     depends_on("kokkos~openmp+serial", when="~openmp")
@@ -35,6 +35,8 @@ class Gridstride(CMakePackage, CudaPackage):
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos+cuda cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
     conflicts("cuda_arch=none", when="+cuda", msg="Name the GPU, as in cuda_arch=90")
+    conflicts("%gcc@:15", when="~cuda")
+    conflicts("%gcc@:11")
 
     def cmake_args(self) -> list[str]:
         return [

@@ -2,7 +2,10 @@
 // very large and very small terms are scaled by a power of two and summed apart from the rest.
 #pragma once
 
+#include <gridstride/base/exponentials.hpp>
 #include <gridstride/ops/operation.hpp>
+
+#include <cstdint>
 
 namespace gridstride::detail {
 
@@ -24,7 +27,9 @@ struct ScaledSquares {
     const bool small = gridstride::abs(x) < 0x1p-480;
     const bool large = gridstride::abs(x) > 0x1p480;
     // Only one square is taken: a vector would take all three, and a CPU is slow over those that underflow.
-    const double scaled = x * select(small, 0x1p600, select(large, 0x1p-600, 1.0));
+    // The scale is made from bits, since GCC would turn a choice among three scales into three squares again.
+    const std::int64_t exponent = 1023 + (-std::int64_t{small} & 600) - (-std::int64_t{large} & 600);
+    const double scaled = x * bits_as<double>(exponent << 52);
     const double square = scaled * scaled;
     return {sums.small + select(small, square, 0.0), sums.medium + select(small | large, 0.0, square),
             sums.large + select(large, square, 0.0)};

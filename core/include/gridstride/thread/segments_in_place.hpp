@@ -35,6 +35,8 @@ GRIDSTRIDE_FUNCTION auto fold_masked(const Fold& fold, const Element* values, In
   using State = typename Fold::State;
   constexpr int width = shortest_masked;
   using Lane = std::conditional_t<sizeof(Element) == 8, Index, int>;  // A narrower one would halve the vectors.
+  // Compared with the counter itself, GCC would split the loop there and bring the branch back.
+  constexpr Pack<Lane, width> places{{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}};
   Pack<State, width> chains;
   const auto advance = [&](int at, const auto& before) {
     const Element* pack = values + first + at;
@@ -43,7 +45,7 @@ GRIDSTRIDE_FUNCTION auto fold_masked(const Fold& fold, const Element* values, In
     GRIDSTRIDE_VECTOR_LOOP
     for (Lane i = 0; i < width; ++i) {
       const State state = before(i);
-      chains.item[i] = select(i < count - at, fold.step(state, first + at + i, pack[i]), state);
+      chains.item[i] = select(places[i] < count - at, fold.step(state, first + at + i, pack[i]), state);
     }
   };
   advance(0, [&](Lane) { return fold.identity(); });

@@ -10,22 +10,28 @@ source "$project_root/scripts/lib/kokkos.sh"
 
 build_packages=(ninja-build pkg-config libgtest-dev libgmock-dev libcli11-dev libfmt-dev nlohmann-json3-dev
   libopenblas-openmp-dev libcsv-dev libfast-float-dev libjs-chart.js librapidcheck-dev)
-# These two often come from elsewhere, newer than Debian's.
-for tool in cmake g++; do have "$tool" || build_packages+=("$tool"); done
 if [[ ${GRIDSTRIDE_ENABLE_MPI:-} == ON ]]; then build_packages+=(libopenmpi-dev openmpi-bin); fi
 
 provide_tools() {
+  # Not installed here, like the compiler: a distribution's is often too old.
+  have cmake || die "CMake 4.4 is needed; docs/building.md lists all requirements"
   # The libraries may have come from elsewhere, such as Spack, so CMake has the last word.
   install_packages "${build_packages[@]}" ||
     say "going on without them; if they are installed in another way, GRIDSTRIDE_NO_INSTALL=1 skips this step"
-  if ! have cmake || ! have ninja; then die "CMake and Ninja are needed; docs/building.md lists all requirements"; fi
+  have ninja || die "Ninja is needed; docs/building.md lists all requirements"
 }
 
-# Prints the newest g++ that nvcc takes as its host compiler, which is seldom the latest.
-compiler_for_nvcc() {
-  local compiler
-  for compiler in g++ g++-{16..12} /usr/bin/g++; do
-    if nvcc -ccbin "$compiler" -E -x cu /dev/null &>/dev/null; then command -v "$compiler" && return 0; fi
+# nvcc seldom takes the latest GCC. Has CMake, nvcc and Kokkos's wrapper agree on one that it does take.
+provide_cuda_host() {
+  local compiler kokkos_compiler
+  kokkos_compiler=$(sed -nE 's/^set\(Kokkos_CXX_COMPILER "(.*)"\)/\1/p' "$kokkos_dir/KokkosConfigCommon.cmake")
+  for compiler in "${CXX:-}" "${NVCC_WRAPPER_DEFAULT_COMPILER:-}" "$kokkos_compiler" g++-{16..12} g++; do
+    if [[ $compiler == *nvcc* ]] || ! have "$compiler"; then continue; fi
+    if nvcc -ccbin "$compiler" -E -x cu /dev/null &>/dev/null; then
+      [[ ${CXX:-} == *nvcc* ]] || export CXX=$compiler
+      export CUDAHOSTCXX=$compiler NVCC_WRAPPER_DEFAULT_COMPILER=$compiler
+      return 0
+    fi
   done
   die "a CUDA build needs nvcc on PATH, and a g++ that it supports (12 to 15 for CUDA 13.0); name yours in CXX"
 }
@@ -45,13 +51,8 @@ configure() {
   if [[ -f $build_dir/CMakeCache.txt && -f $stamp && $(<"$stamp") == "${settings[*]}" ]]; then return 0; fi
   say "configuring $build_dir"
   rm -f "$stamp"
-  local compilers=() host
-  if [[ $preset == cuda && -z ${CXX:-} ]]; then
-    host=$(compiler_for_nvcc)
-    compilers=("CXX=$host" "CUDAHOSTCXX=${CUDAHOSTCXX:-$host}")
-  fi
   # An old cache would keep what was found through the previous Kokkos.
-  env "${compilers[@]}" cmake --fresh "${settings[@]}" || die "configuring failed; docs/building.md lists the requirements"
+  cmake --fresh "${settings[@]}" || die "configuring failed; docs/building.md lists the requirements"
   printf '%s\n' "${settings[*]}" >"$stamp"
 }
 
@@ -73,6 +74,7 @@ build() {
     {
       provide_tools
       provide_kokkos
+      if [[ $(preset_for "$kokkos_dir") == cuda ]]; then provide_cuda_host; fi
       configure
       compile "$1"
     } 9>&-

@@ -37,6 +37,7 @@ GRIDSTRIDE_FUNCTION auto fold_masked(const Fold& fold, const Element* values, In
   using Lane = std::conditional_t<sizeof(Element) == 8, Index, int>;  // A narrower one would halve the vectors.
   // Compared with the counter itself, GCC would split the loop there and bring the branch back.
   constexpr Pack<Lane, width> places{{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}};
+  static_assert(width == 16);
   Pack<State, width> chains;
   const auto advance = [&](int at, const auto& before) {
     const Element* pack = values + first + at;

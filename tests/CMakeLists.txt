@@ -57,6 +57,8 @@ add_library(gridstride_test_cases OBJECT
   workspace_test.cpp)
 target_include_directories(gridstride_test_cases PUBLIC .)
 target_link_libraries(gridstride_test_cases PUBLIC GTest::gtest Threads::Threads PRIVATE gridstride_core rapidcheck)
+# RapidCheck's templates use std::aligned_storage, which C++23 deprecates.
+set_source_files_properties(property/rapidcheck.cpp PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
 
 # Only these files include Kokkos.
 add_executable(gridstride_tests

@@ -100,25 +100,17 @@ struct CandidateSource {
  private:
   GRIDSTRIDE_FUNCTION T run(Index query, Index row, Index first, int count) const {
     constexpr int width = cache_line_bytes / sizeof(T);
+    const auto of_query = queries.mapping(query);
+    const auto of_row = base.mapping(row);
     T sum = 0;
-    const auto add = [&](const auto& of_query, const auto& of_row) {
-      int k = 0;
-      for (; packs && k + width <= count; k += width) {
-        const auto a = load<Pack<T, width>>(queries.rows.row(query).data + first + k);
-        const auto b = load<Pack<T, width>>(base.rows.row(row).data + first + k);
-        GRIDSTRIDE_UNROLL
-        for (int i = 0; i < width; ++i) sum = SqEuclidean{}.step(sum, T(of_query(a[i])), T(of_row(b[i])));
-      }
-      for (; k < count; ++k)
-        sum =
-            SqEuclidean{}.step(sum, T(of_query(queries.rows(query, first + k))), T(of_row(base.rows(row, first + k))));
-    };
-    // Asked once: for each element, a GPU would work out the frame in double and then drop it.
-    if (base.frames == nullptr) {
-      add([](T x) { return x; }, [](T x) { return x; });
-    } else {
-      add(queries.mapping(query).frame, base.mapping(row).frame);
+    int k = 0;
+    for (; packs && k + width <= count; k += width) {
+      const auto a = load<Pack<T, width>>(queries.rows.row(query).data + first + k);
+      const auto b = load<Pack<T, width>>(base.rows.row(row).data + first + k);
+      GRIDSTRIDE_UNROLL
+      for (int i = 0; i < width; ++i) sum = SqEuclidean{}.step(sum, of_query.framed(a[i]), of_row.framed(b[i]));
     }
+    for (; k < count; ++k) sum = SqEuclidean{}.step(sum, queries.at(query, first + k), base.at(row, first + k));
     return sum;
   }
 

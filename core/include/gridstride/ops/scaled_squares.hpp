@@ -2,10 +2,7 @@
 // very large and very small terms are scaled by a power of two and summed apart from the rest.
 #pragma once
 
-#include <gridstride/base/exponentials.hpp>
 #include <gridstride/ops/operation.hpp>
-
-#include <cstdint>
 
 namespace gridstride::detail {
 
@@ -24,15 +21,11 @@ struct ScaledSquares {
   }
 
   GRIDSTRIDE_FUNCTION Sums step(Sums sums, double x) const {
-    const bool small = gridstride::abs(x) < 0x1p-480;
-    const bool large = gridstride::abs(x) > 0x1p480;
-    // Only one square is taken: a vector would take all three, and a CPU is slow over those that underflow.
-    // The scale is made from bits, since GCC would turn a choice among three scales into three squares again.
-    const std::int64_t exponent = 1023 + (-std::int64_t{small} & 600) - (-std::int64_t{large} & 600);
-    const double scaled = x * bits_as<double>(exponent << 52);
-    const double square = scaled * scaled;
-    return {sums.small + select(small, square, 0.0), sums.medium + select(small | large, 0.0, square),
-            sums.large + select(large, square, 0.0)};
+    const double size = gridstride::abs(x);
+    const double small = size < 0x1p-480 ? x * 0x1p600 : 0;
+    const double large = size > 0x1p480 ? x * 0x1p-600 : 0;
+    const double medium = ((size < 0x1p-480) | (size > 0x1p480)) ? 0 : x;
+    return {sums.small + small * small, sums.medium + medium * medium, sums.large + large * large};
   }
   GRIDSTRIDE_FUNCTION Sums step(Sums sums, double a, double b) const { return step(sums, a - b); }
 

@@ -41,6 +41,7 @@ configure() {
   local preset option
   preset=$(preset_for "$kokkos_dir")
   build_dir=$project_root/build/$preset
+  if [[ $preset == cuda ]]; then provide_cuda_host; fi
 
   local settings=(-S "$project_root" --preset "$preset" "-DKokkos_DIR=$kokkos_dir")
   for option in GRIDSTRIDE_WERROR GRIDSTRIDE_CPU_ARCH GRIDSTRIDE_ENABLE_MPI; do
@@ -74,7 +75,6 @@ build() {
     {
       provide_tools
       provide_kokkos
-      if [[ $(preset_for "$kokkos_dir") == cuda ]]; then provide_cuda_host; fi
       configure
       compile "$1"
     } 9>&-

@@ -93,10 +93,11 @@ struct WholePowerStep {
   }
 };
 
-/// The Minkowski distance as the largest difference times the norm of the differences over it, which stays in range.
+/// The Minkowski distance as a scale times the norm of the differences over it, which stays in range. The scale is the
+/// largest difference, or 1 while the differences are of a middling size.
 struct ScaledPowers {
   struct Sum {
-    double largest;
+    double scale;
     double powers;
   };
   static constexpr bool costly = true;
@@ -106,21 +107,27 @@ struct ScaledPowers {
   GRIDSTRIDE_FUNCTION Sum identity() const {
     return {0, 0};
   }
-  GRIDSTRIDE_FUNCTION Sum step(Sum sum, double a, double b) const { return merge(sum, {gridstride::abs(a - b), 1}); }
+  GRIDSTRIDE_FUNCTION Sum step(Sum sum, double a, double b) const {
+    const double size = gridstride::abs(a - b);
+    // Merging takes a division, which small powers of middling sizes can do without.
+    const bool plain = is_small_whole(p) && size <= 0x1p64 &&
+                       (sum.scale == 1 ? size >= 0x1p-64 || size == 0 : sum.scale == 0 && size >= 0x1p-64);
+    if (plain) return {1, (sum.scale == 0 ? 0 : sum.powers) + small_whole_power(size, p)};
+    return merge(sum, {size, 1});
+  }
   GRIDSTRIDE_FUNCTION Sum merge(Sum x, Sum y) const {
-    const Sum high = x.largest < y.largest ? y : x;
-    const Sum low = x.largest < y.largest ? x : y;
+    const Sum high = x.scale < y.scale ? y : x;
+    const Sum low = x.scale < y.scale ? x : y;
     // A ratio too small for a double still counts when p is small, so it is taken from the logarithms.
     const double share = is_small_whole(p)
-                             ? small_whole_power(low.largest / high.largest, p)
-                             : gridstride::exp2(p * (gridstride::log2(low.largest) - gridstride::log2(high.largest)));
-    return {gridstride::max(x.largest, y.largest),
-            high.powers + low.powers * (low.largest == high.largest ? 1 : share)};
+                             ? small_whole_power(low.scale / high.scale, p)
+                             : gridstride::exp2(p * (gridstride::log2(low.scale) - gridstride::log2(high.scale)));
+    return {gridstride::max(x.scale, y.scale), high.powers + low.powers * (low.scale == high.scale ? 1 : share)};
   }
   GRIDSTRIDE_FUNCTION double finish(Sum sum) const {
-    if (sum.largest == 0) return 0;
+    if (sum.scale == 0) return 0;
     const double root = gridstride::pow(sum.powers, 0.5 / p);
-    return sum.largest * root * root;
+    return sum.scale * root * root;
   }
 };
 

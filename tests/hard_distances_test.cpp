@@ -27,14 +27,18 @@ class HardDistance : public NeighbourTest {
     return {points, split, measure};
   }
 
-  // The search's filter and the tensor cores, which work from inner products.
+  // The strategies that work from inner products.
   void check_shortcuts(const PointSets& sets) const {
     if (std::ranges::count(inner_product_metrics, sets.measure.metric) == 0) return;
     const Index others = sets.count() - sets.split;
     NeighbourTest::check({sets.part(0, sets.split), sets.part(sets.split, others), sets.measure}, {1, others});
-    if (!has_tensor_strategy(session, type)) return;
-    check_two_sets(sets, all_row_major, {.strategy = Strategy::tensor});
-    check_one_set(sets, all_row_major, {.strategy = Strategy::tensor});
+    if (type == Type::f64) {
+      check_two_sets(sets, all_row_major, {.strategy = Strategy::expanded});
+      check_square(sets, all_row_major, {.strategy = Strategy::expanded});
+    } else if (has_tensor_strategy(session, type)) {
+      check_two_sets(sets, all_row_major, {.strategy = Strategy::tensor});
+      check_one_set(sets, all_row_major, {.strategy = Strategy::tensor});
+    }
   }
 
   // Alone, among enough rows to fill whole micro-tiles, and spread over a long row.

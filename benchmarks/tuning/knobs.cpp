@@ -17,9 +17,10 @@ Values powers(Index first, Index factor, Index most) {
 
 // Those of the same engine.
 Values strategies_beside(Strategy strategy) {
-  const std::vector<Values> engines{{"along", "across", "narrow"},
-                                    {"tiled", "fused", "direct", "split", "rows", "tensor", "filtered", "stored"},
-                                    {"balanced", "thread_per_segment", "team_per_segment", "binned"}};
+  const std::vector<Values> engines{
+      {"along", "across", "narrow"},
+      {"tiled", "fused", "direct", "split", "rows", "tensor", "expanded", "filtered", "stored"},
+      {"balanced", "thread_per_segment", "team_per_segment", "binned"}};
   for (const Values& engine : engines) {
     if (std::ranges::count(engine, to_string(strategy)) > 0) return engine;
   }

@@ -15,25 +15,27 @@ struct CentredRows {
   const T* centre;
   const T* scale;  // NaN if the data fit no scale, which sends everything to the plain kernels.
 
-  /// What turns one row's elements into those that the direct kernel sees, and into centred ones.
-  struct Mapping {
+  /// Turns one row's elements into those that the direct kernel sees.
+  struct Framing {
     bool has_frame;
     RowFrame frame;
+
+    GRIDSTRIDE_FUNCTION T operator()(T x) const { return has_frame ? static_cast<T>(frame(x)) : x; }
+  };
+
+  /// Turns them into centred ones.
+  struct Mapping {
+    Framing framed;
     const T* centre;
     T scale;
 
-    GRIDSTRIDE_FUNCTION T framed(T x) const { return has_frame ? static_cast<T>(frame(x)) : x; }
-    GRIDSTRIDE_FUNCTION float operator()(T x, Index column) const {
-      return static_cast<float>((framed(x) - centre[column]) * scale);
-    }
+    GRIDSTRIDE_FUNCTION T operator()(T x, Index column) const { return (framed(x) - centre[column]) * scale; }
   };
 
-  GRIDSTRIDE_FUNCTION Mapping mapping(Index row) const {
-    return {frames != nullptr, frames == nullptr ? RowFrame{} : frames[row * frame_stride], centre, *scale};
+  GRIDSTRIDE_FUNCTION Framing framing(Index row) const {
+    return {frames != nullptr, frames == nullptr ? RowFrame{} : frames[row * frame_stride]};
   }
-  GRIDSTRIDE_FUNCTION T at(Index row, Index column) const {
-    return frames == nullptr ? rows(row, column) : static_cast<T>(frames[row * frame_stride](rows(row, column)));
-  }
+  GRIDSTRIDE_FUNCTION Mapping mapping(Index row) const { return {framing(row), centre, *scale}; }
 
   /// `count` rows from `first`, `step` apart.
   CentredRows subset(Index first, Index count, Index step = 1) const {
@@ -43,6 +45,13 @@ struct CentredRows {
             centre,
             scale};
   }
+};
+
+/// A copy of centred rows, with their squared norms.
+template <class T>
+struct NormedRows {
+  Matrix<const T> rows;
+  const T* norms;
 };
 
 /// Fills in the centre and the scale from a sample of the rows. Any values would be correct; good ones are fast.

@@ -1,8 +1,7 @@
 // Plans and launches all-pairs distances and their reductions.
 #pragma once
 
-#include <gridstride/backends/stream.hpp>
-#include <gridstride/backends/tiled.hpp>
+#include <gridstride/backends/expanded.hpp>
 
 namespace gridstride::detail {
 
@@ -14,6 +13,9 @@ Plan dispatch(const Call<Exec>& call, const DistanceProblem<Op, T>& problem) {
     if (request_of(call).wants_tensor_cores(possible, tensor_distances_pay(shape))) {
       return run_tensor_then_tiled(call, problem, shut_gate(call, shape.rows, shape.columns));
     }
+  }
+  if constexpr (precompiled_space<Exec> && Filterable<Op> && std::same_as<T, double>) {
+    if (wants_expansion(call, problem)) return run_expanded(call, problem);
   }
   Plan plan = start_tiles(call, problem);
   if (problem.a.rows > 0 && problem.b.rows > 0) run_tiled(call, problem, plan);

@@ -198,6 +198,23 @@ TEST_P(HardDistance, ExtremePowers) {
     check({0, 0, 0}, {2, -7, 3}, {Metric::minkowski, p});
 }
 
+TEST_P(HardDistance, WholePowersOfDifferencesFarApartInSize) {
+  for (const double p : {3.0, 7.0}) {
+    check({0, 0x1p-100L, 0x1p-40L, 0x1p-30L, 0x1p30L, 0x1p100L, 0x1p99L}, Point(7, 0), {Metric::minkowski, p});
+    check({0x1p100L, 0x1p-100L, 0x1p101L, 0}, Point(4, 0), {Metric::minkowski, p});
+  }
+}
+
+TEST_P(HardDistance, ARowsLoneDifferenceIsItsMinkowskiDistanceExactly) {
+  const Real difference = rounded(type, 0.3L);
+  const Placed a = input(array({1, 3}, {0, difference, 0}));
+  for (const double p : {3.0, 4.0, 2.5}) {
+    const Placed out = output(Shape{1});
+    call::row_distance(session, a, input(constant({1, 3}, 0)), out, {Metric::minkowski, p}, {});
+    EXPECT_TRUE(matches(out.read(), exactly({difference}))) << "p = " << p;
+  }
+}
+
 TEST_P(HardDistance, NanPropagatesFromEveryPlace) {
   for (const Point& point : {Point{not_a_number, 1, 2}, {1, not_a_number, 2}, {1, 2, not_a_number}}) {
     check(point, {0, 0, 0}, Metric::chebyshev, not_a_number);

@@ -17,7 +17,7 @@ inline constexpr int expansion_threads = 256;
 /// Along the rows or the columns of the result.
 struct ExpansionSide {
   CentredRows<double> set;
-  const double* norms;
+  double* norms;  // Squared, of the centred rows.
 };
 
 template <Filterable Op>

@@ -47,13 +47,6 @@ struct CentredRows {
   }
 };
 
-/// A copy of centred rows, with their squared norms.
-template <class T>
-struct NormedRows {
-  Matrix<const T> rows;
-  const T* norms;
-};
-
 /// Fills in the centre and the scale from a sample of the rows. Any values would be correct; good ones are fast.
 template <class T>
 struct CentringProblem {
@@ -64,5 +57,10 @@ struct CentringProblem {
 
 /// Wider rows take the plain kernels.
 inline constexpr Index max_centred_columns = 16384;
+
+template <class T>
+bool can_be_centred(const Matrix<const T>& a, const Matrix<const T>& b) {
+  return a.rows > 0 && b.rows > 0 && a.columns > 0 && a.columns <= max_centred_columns;
+}
 
 }  // namespace gridstride::detail

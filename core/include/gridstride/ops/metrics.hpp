@@ -93,27 +93,27 @@ struct WholePowerStep {
   }
 };
 
-/// The Minkowski distance as a scale times the norm of the differences over it, which stays in range. The scale is the
-/// largest difference, or 1 while the differences are of a middling size.
+/// The Minkowski distance as one of the differences times the norm of all over it, which stays in range. That one is
+/// the largest, or not far from it.
 struct ScaledPowers {
   struct Sum {
     double scale;
     double powers;
+    double inverse;  // Of the scale, or infinite where steps cannot use it.
   };
   static constexpr bool costly = true;
   double p;
 
   template <class V>
   GRIDSTRIDE_FUNCTION Sum identity() const {
-    return {0, 0};
+    return {0, 0, highest<double>};
   }
   GRIDSTRIDE_FUNCTION Sum step(Sum sum, double a, double b) const {
     const double size = gridstride::abs(a - b);
-    // Merging takes a division, which small powers of middling sizes can do without.
-    const bool plain = is_small_whole(p) && size <= 0x1p64 &&
-                       (sum.scale == 1 ? size >= 0x1p-64 || size == 0 : sum.scale == 0 && size >= 0x1p-64);
-    if (plain) return {1, (sum.scale == 0 ? 0 : sum.powers) + small_whole_power(size, p)};
-    return merge(sum, {size, 1});
+    // Merging takes a division, which a small power can do without until the scale is left far behind.
+    const double ratio = size * sum.inverse;
+    if (ratio <= 0x1p64) return {sum.scale, sum.powers + small_whole_power(ratio, p), sum.inverse};
+    return merge(sum, {size, 1, is_small_whole(p) ? 1 / size : highest<double>});
   }
   GRIDSTRIDE_FUNCTION Sum merge(Sum x, Sum y) const {
     const Sum high = x.scale < y.scale ? y : x;
@@ -122,7 +122,8 @@ struct ScaledPowers {
     const double share = is_small_whole(p)
                              ? small_whole_power(low.scale / high.scale, p)
                              : gridstride::exp2(p * (gridstride::log2(low.scale) - gridstride::log2(high.scale)));
-    return {gridstride::max(x.scale, y.scale), high.powers + low.powers * (low.scale == high.scale ? 1 : share)};
+    const double scale = gridstride::max(x.scale, y.scale);
+    return {scale, high.powers + low.powers * (low.scale == high.scale ? 1 : share), high.inverse};
   }
   GRIDSTRIDE_FUNCTION double finish(Sum sum) const {
     if (sum.scale == 0) return 0;

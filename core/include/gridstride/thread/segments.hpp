@@ -50,6 +50,20 @@ GRIDSTRIDE_FUNCTION SegmentScratch<Problem> segment_scratch(const SegmentsJob<Pr
           stages ? job.tiling.share : 0};
 }
 
+/// The whole, aligned packs among `count` values lie from `head` to `tail`.
+template <int Width>
+struct PackedPart {
+  int skew;  // From the start of the pack in which the values begin.
+  int head;
+  int tail;
+
+  template <class Element>
+  GRIDSTRIDE_FUNCTION PackedPart(const Element* values, int count)
+      : skew(static_cast<int>(reinterpret_cast<std::uintptr_t>(values) / sizeof(Element) % Width)),
+        head(gridstride::min((Width - skew) % Width, count)),
+        tail(head + (count - head) / Width * Width) {}
+};
+
 /// Starts copying a share's values of one column to `to`, and returns where the first of them lands.
 template <Team T, class Problem, class Element>
 GRIDSTRIDE_FUNCTION const Element* stage_values(const T& team, const Problem& problem, const Share& share, Index column,
@@ -62,10 +76,10 @@ GRIDSTRIDE_FUNCTION const Element* stage_values(const T& team, const Problem& pr
       // The copy keeps the source's alignment, so all but its ends go in packs.
       constexpr int pack = access_bytes / sizeof(Element);
       const Element* from = line.data + share.first_value;
-      const auto skew = static_cast<int>(reinterpret_cast<std::uintptr_t>(from) % access_bytes / sizeof(Element));
-      to += skew;
-      head = gridstride::min((pack - skew) % pack, share.values);
-      tail = head + (share.values - head) / pack * pack;
+      const PackedPart<pack> packed(from, share.values);
+      to += packed.skew;
+      head = packed.head;
+      tail = packed.tail;
       for (int at = head + team.rank() * pack; at < tail; at += team.size() * pack) copy_async(to + at, from + at);
     }
   }
@@ -86,17 +100,16 @@ GRIDSTRIDE_FUNCTION const Element* stage_values(const T& team, const Problem& pr
 template <class Walk, class Element, class Visit>
 GRIDSTRIDE_FUNCTION void walk_staged(const Element* values, const Span& span, const Seat& seat, const Visit& visit) {
   constexpr int width = pack_width<Walk, Element>();
-  const auto skew = static_cast<int>(reinterpret_cast<std::uintptr_t>(values + span.begin) / sizeof(Element) % width);
-  const int end = span.begin + span.count;
-  const int body = gridstride::min(span.begin + (width - skew) % width, end);
-  const int tail = body + (end - body) / width * width;
+  const PackedPart<width> packed(values + span.begin, span.count);
+  const int body = span.begin + packed.head;
+  const int tail = span.begin + packed.tail;
   const auto visit_pack = [&](int at, const auto& pack) {
     GRIDSTRIDE_UNROLL
     for (int i = 0; i < width; ++i) visit(at + i, pack[i]);
   };
-  if (span.begin + seat.lane < body) visit(span.begin + seat.lane, values[span.begin + seat.lane]);
+  if (seat.lane < packed.head) visit(span.begin + seat.lane, values[span.begin + seat.lane]);
   walk_packs<Walk, width, 2, true>(body, tail, seat.lane, seat.lanes, visit_pack, Line{values, 1});
-  if (tail + seat.lane < end) visit(tail + seat.lane, values[tail + seat.lane]);
+  if (packed.tail + seat.lane < span.count) visit(tail + seat.lane, values[tail + seat.lane]);
 }
 
 /// A GPU block stages one column of its share, so that threads can follow their own segments at no cost in bandwidth.
@@ -104,8 +117,6 @@ template <Team T, class Job>
 GRIDSTRIDE_FUNCTION void fold_staged_share(const T& team, const Job& job, const Share& share, Index column,
                                            char* memory) {
   using Walk = typename T::Walk;
-  constexpr int middling_lanes = 4;
-  constexpr int middling_limit = 256;
   const auto& problem = job.problem;
   const auto scratch = segment_scratch<SegmentKernel::columns, Walk, T::warp>(job, team.size());
   const auto queue_of = [&](bool is_long) {

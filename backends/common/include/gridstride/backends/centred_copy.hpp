@@ -24,19 +24,19 @@ struct WriteCentred {
   }
 };
 
+/// Returns the copy, which is in the workspace, and fills in its rows' squared `norms`.
 template <class Out, class Exec, class T>
-NormedRows<Out> copy_centred(const Call<Exec>& call, Variant variant, const CentredRows<T>& set) {
+Matrix<const Out> copy_centred(const Call<Exec>& call, Variant variant, const CentredRows<T>& set, Out* norms) {
   const bool down = set.rows.column_major();
   const Index lines = down ? set.rows.columns : set.rows.rows;
   const Index length = down ? set.rows.rows : set.rows.columns;
   const Index pitch = round_up(length, Index{access_bytes / sizeof(Out)});
   const Matrix<Out> by_lines{call.workspace().template take<Out>(lines * pitch), lines, length, pitch, 1};
   const Matrix<Out> out = down ? by_lines.transposed() : by_lines;
-  auto* norms = call.workspace().template take<Out>(out.rows);
   for_each_index(call, lines * ceil_div(length, WriteCentred<T, Out>::run), WriteCentred<T, Out>{set, out});
   run(call.with({.variant = variant}),
       RowPairsProblem<Dot, Out>{Fold<Dot, Out>({}), out.read_only(), out.read_only(), {norms, 1}});
-  return {out.read_only(), norms};
+  return out.read_only();
 }
 
 }  // namespace gridstride::detail

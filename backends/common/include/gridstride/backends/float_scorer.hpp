@@ -14,7 +14,10 @@ struct FloatScorer {
   const Call<Exec>& call;
   Variant variant;
 
-  using Prepared = NormedRows<float>;
+  struct Prepared {
+    Matrix<const float> rows;
+    const float* norms;
+  };
 
   template <class T>
   static FilterBound bound(Index columns) {
@@ -23,7 +26,8 @@ struct FloatScorer {
 
   template <class T>
   Prepared prepare(const CentredRows<T>& set) const {
-    return copy_centred<float>(call, variant, set);
+    auto* norms = call.workspace().template take<float>(set.rows.rows);
+    return {copy_centred(call, variant, set, norms), norms};
   }
 
   /// Returns the minima, in up to `groups` groups of sets.

@@ -17,6 +17,15 @@ inline constexpr int cache_line_bytes = 64;
 /// The widest access that a GPU thread can make.
 inline constexpr int access_bytes = 16;
 
+// Not inline, since files may be built for different instruction sets.
+#if defined(__AVX512F__)
+constexpr int cpu_vector_bytes = 64;
+#elif defined(__AVX__)
+constexpr int cpu_vector_bytes = 32;
+#else
+constexpr int cpu_vector_bytes = 16;
+#endif
+
 template <class T>
 GRIDSTRIDE_FUNCTION constexpr std::size_t pack_alignment(int count) {
   const std::size_t bytes = sizeof(T) * count;
@@ -35,6 +44,15 @@ struct alignas(pack_alignment<T>(N)) Pack {
   GRIDSTRIDE_FUNCTION const T& operator[](int i) const { return item[i]; }
 };
 
+/// GCC takes a copy of more than one vector for a call, and then keeps a loop's sums in memory.
+template <int Bytes>
+GRIDSTRIDE_FUNCTION void copy_by_vectors(void* to, const void* from) {
+  constexpr int piece = Bytes % cpu_vector_bytes == 0 ? cpu_vector_bytes : Bytes;
+  GRIDSTRIDE_UNROLL
+  for (int at = 0; at < Bytes; at += piece)
+    std::memcpy(static_cast<char*>(to) + at, static_cast<const char*>(from) + at, piece);
+}
+
 /// Reads a Pack or a Simd. On a GPU the address must have that type's alignment.
 template <class Whole, class T>
 GRIDSTRIDE_FUNCTION Whole load(const T* address) {
@@ -42,7 +60,7 @@ GRIDSTRIDE_FUNCTION Whole load(const T* address) {
   return *reinterpret_cast<const Whole*>(address);
 #else
   Whole whole;
-  std::memcpy(static_cast<void*>(&whole), address, sizeof whole);
+  copy_by_vectors<sizeof whole>(&whole, address);
   return whole;
 #endif
 }
@@ -52,7 +70,7 @@ GRIDSTRIDE_FUNCTION void store(T* address, const Whole& whole) {
 #if defined(GRIDSTRIDE_DEVICE_PASS)
   *reinterpret_cast<Whole*>(address) = whole;
 #else
-  std::memcpy(static_cast<void*>(address), &whole, sizeof whole);
+  copy_by_vectors<sizeof whole>(address, &whole);
 #endif
 }
 

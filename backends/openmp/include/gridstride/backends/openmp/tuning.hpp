@@ -65,14 +65,10 @@ struct CpuTuningFor {
 #define GRIDSTRIDE_IN_LIBRARY false
 #endif
 
-#if defined(__AVX512F__)
-using CpuTuning = CpuTuningFor<64, 32, GRIDSTRIDE_IN_LIBRARY>;
-#elif defined(__AVX__)
-using CpuTuning = CpuTuningFor<32, 16, GRIDSTRIDE_IN_LIBRARY>;
-#elif defined(__aarch64__)
-using CpuTuning = CpuTuningFor<16, 32, GRIDSTRIDE_IN_LIBRARY>;
+#if defined(__AVX512F__) || defined(__aarch64__)
+using CpuTuning = CpuTuningFor<cpu_vector_bytes, 32, GRIDSTRIDE_IN_LIBRARY>;
 #else
-using CpuTuning = CpuTuningFor<16, 16, GRIDSTRIDE_IN_LIBRARY>;
+using CpuTuning = CpuTuningFor<cpu_vector_bytes, 16, GRIDSTRIDE_IN_LIBRARY>;
 #endif
 
 }  // namespace gridstride::detail

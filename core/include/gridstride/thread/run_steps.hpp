@@ -121,26 +121,6 @@ template <class F>
 concept TakesRuns = !F::maps && (AddsRuns<F, const typename F::Value*> ||
                                  AddsRuns<F, const typename F::Value*, const typename F::Value*>);
 
-/// The values of one operand's run.
-template <class Value>
-struct alignas(cache_line_bytes) Run {
-  Value values[longest_run];
-
-  /// read(at) gives a pack of the elements from `at` on.
-  template <class Read>
-  GRIDSTRIDE_FUNCTION Run(int count, const Read& read) {
-    constexpr int width = decltype(read(0))::size;
-    for (int next = 0; next < count; next += width) {
-      const int first = gridstride::min(next, count - width);
-      const auto pack = read(first);
-      GRIDSTRIDE_VECTOR_LOOP
-      for (int i = 0; i < width; ++i) values[first + i] = static_cast<Value>(pack[i]);
-    }
-  }
-
-  GRIDSTRIDE_FUNCTION const Value* data() const { return values; }
-};
-
 /// Cuts `count` places into runs, none shorter than half the longest unless it is the only one.
 template <class Visit>
 GRIDSTRIDE_FUNCTION void for_each_run(int count, const Visit& visit) {

@@ -140,13 +140,43 @@ GRIDSTRIDE_FUNCTION void map_line(const F& f, const Line<Out>& out, int count, i
   walk_packs<Walk, 1, 1, false>(rest, count, lane, lanes, write, in...);
 }
 
+/// From `Width` to `longest_run` values of a line, side by side: where they lie, if they are so already.
+template <class Walk, int Width, class Value>
+class Run {
+ public:
+  template <class L>
+  GRIDSTRIDE_FUNCTION Run(const L& line, int first, int count) {
+    if constexpr (std::same_as<L, Line<const Value>>) {
+      if (line.stride == 1) {
+        data_ = line.data + first;
+        for (int at = 0; at < count; at += Width) prefetch(data_ + at, Walk::prefetch_bytes);
+        return;
+      }
+    }
+    int next = 0;
+    do {
+      const int at = gridstride::min(next, count - Width);
+      const auto pack = load_pack<Walk, Width, false>(line, first + at);
+      GRIDSTRIDE_VECTOR_LOOP
+      for (int i = 0; i < Width; ++i) copy_[at + i] = static_cast<Value>(pack[i]);
+      next += Width;
+    } while (next < count);
+    data_ = copy_;
+  }
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+
+  GRIDSTRIDE_FUNCTION const Value* data() const { return data_; }
+
+ private:
+  alignas(cache_line_bytes) Value copy_[longest_run];
+  const Value* data_;
+};
+
 template <class Walk, int Width, TakesRuns Fold, class State, class... Lines>
 GRIDSTRIDE_FUNCTION State fold_runs(const Fold& fold, State state, int count, const Lines&... in) {
   for_each_run(count, [&](int first, int length) {
-    const auto run_of = [&](const auto& line) {
-      return Run<typename Fold::Value>(length, [&](int at) { return load_pack<Walk, Width, false>(line, first + at); });
-    };
-    state = add_run(fold.op, state, length, run_of(in).data()...);
+    state = add_run(fold.op, state, length, Run<Walk, Width, typename Fold::Value>(in, first, length).data()...);
   });
   return state;
 }

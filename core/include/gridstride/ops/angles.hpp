@@ -148,10 +148,10 @@ struct RowFrame {
 
   GRIDSTRIDE_FUNCTION double operator()(double x) const {
     const double centred = (x * scale - mean_high) - mean_low;
+    // A plain product would be fused into the caller's subtraction, and equal rows would then differ.
 #ifdef __CUDA_ARCH__
-    return centred * inverse_length;
+    return __dmul_rn(centred, inverse_length);
 #else
-    // GCC would fuse a plain product into the caller's subtraction, and equal rows would then differ.
     return std::fma(centred, inverse_length, 0.0);
 #endif
   }

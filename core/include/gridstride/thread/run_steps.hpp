@@ -101,7 +101,7 @@ GRIDSTRIDE_FUNCTION ScaledPowers::Sum add_run(const Op& op, const ScaledPowers::
   const double powers = is_small_whole(p)
                             ? sum_shares([&](double x) { return small_whole_power(x / largest, p); })
                             : sum_shares([&](double x) { return gridstride::exp2(p * (gridstride::log2(x) - top)); });
-  return op.merge(sum, {is_nan(powers) ? powers : largest, powers});
+  return op.merge(sum, {is_nan(powers) ? powers : largest, powers, highest<double>});
 }
 
 template <OneOf<LogSumExp> Op, class T>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gridstride/base/strided.hpp>
-#include <gridstride/ops/angles.hpp>
+#include <gridstride/ops/row_frame.hpp>
 
 namespace gridstride::detail {
 

@@ -26,8 +26,7 @@ std::string to_string(Strategy strategy) {
                              "team_per_segment",
                              "stored",
                              "fused",
-                             "binned",
-                             "expanded"};
+                             "binned"};
   return names.at(static_cast<std::size_t>(strategy));
 }
 

@@ -1,5 +1,7 @@
 #include "harness/cpu_facts.hpp"
 
+#include <gridstride/base/memory.hpp>
+
 #include <omp.h>
 #include <sched.h>
 #include <unistd.h>
@@ -64,13 +66,7 @@ std::vector<int> cpus_of_this_thread() {
   return cpus;
 }
 
-#if defined(__AVX512F__)
-constexpr int built_vector_bits = 512;
-#elif defined(__AVX__)
-constexpr int built_vector_bits = 256;
-#else
-constexpr int built_vector_bits = 128;
-#endif
+constexpr int built_vector_bits = 8 * detail::cpu_vector_bytes;
 
 int hardware_vector_bits() {
 #ifdef __x86_64__

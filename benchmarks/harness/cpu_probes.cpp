@@ -1,5 +1,7 @@
 #include "harness/cpu_probes.hpp"
 
+#include <gridstride/base/memory.hpp>
+
 #include <omp.h>
 
 #include <algorithm>
@@ -12,13 +14,7 @@
 namespace gridstride::program {
 namespace {
 
-#if defined(__AVX512F__)
-constexpr std::size_t vector_bytes = 64;
-#elif defined(__AVX__)
-constexpr std::size_t vector_bytes = 32;
-#else
-constexpr std::size_t vector_bytes = 16;
-#endif
+constexpr std::size_t vector_bytes = detail::cpu_vector_bytes;
 
 using Floats [[gnu::vector_size(vector_bytes)]] = float;
 using Doubles [[gnu::vector_size(vector_bytes)]] = double;

@@ -22,6 +22,7 @@ add_library(gridstride_test_cases OBJECT
   distance_fixture.cpp
   elementwise_test.cpp
   embedding_test.cpp
+  expanded_test.cpp
   gemm_test.cpp
   gram_test.cpp
   graph_test.cpp

@@ -88,11 +88,17 @@ void DistanceTest::check_two_sets(const PointSets& sets, const Layouts& layouts,
                    sets.measure, plan, expected);
 }
 
-void DistanceTest::check_one_set(const PointSets& sets, const Layouts& layouts, const Plan& plan) const {
+void DistanceTest::check_square(const PointSets& sets, const Layouts& layouts, const Plan& plan) const {
   SCOPED_TRACE("one set, " + describe(sets, layouts, plan));
+  expect_distances(input(sets.points, layouts[0]), {}, output({sets.count(), sets.count()}, layouts[2]), sets.measure,
+                   plan, sets.distances);
+}
+
+void DistanceTest::check_one_set(const PointSets& sets, const Layouts& layouts, const Plan& plan) const {
+  check_square(sets, layouts, plan);
+  SCOPED_TRACE("condensed, " + describe(sets, layouts, plan));
   const Index n = sets.count();
   const Placed a = input(sets.points, layouts[0]);
-  expect_distances(a, {}, output({n, n}, layouts[2]), sets.measure, plan, sets.distances);
   Expected condensed;
   for (Index i = 0; i < n; ++i) {
     for (Index j = i + 1; j < n; ++j) condensed.push_back(sets.between(i, j));

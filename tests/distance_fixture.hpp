@@ -40,12 +40,14 @@ class DistanceTest : public BackendTest {
   void check_rows(const PointSets& sets, const Layouts& layouts = all_row_major, const Plan& plan = {}) const;
   // pairwise_distance between the sets.
   void check_two_sets(const PointSets& sets, const Layouts& layouts = all_row_major, const Plan& plan = {}) const;
-  // pairwise_distance among all the points, square and condensed.
+  // pairwise_distance among all the points.
+  void check_square(const PointSets& sets, const Layouts& layouts = all_row_major, const Plan& plan = {}) const;
+  // That, and in condensed form.
   void check_one_set(const PointSets& sets, const Layouts& layouts = all_row_major, const Plan& plan = {}) const;
   // pairwise_reduce in both forms.
   void check_reduced(const PointSets& sets, Reducer reducer, const Layouts& layouts = all_row_major,
                      const std::vector<Plan>& plans = default_plan) const;
-  // The first three, with both strategies for two sets.
+  // Rows, two sets and one set, with both strategies for two sets.
   void check_distances(const PointSets& sets, const Layouts& layouts = all_row_major) const;
 
  private:

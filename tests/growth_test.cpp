@@ -40,6 +40,17 @@ class Growth : public BackendTest {
   std::size_t operand_bytes_ = 0;
 };
 
+TEST_P(Growth, DistancesInDoubleHoldOneCopyOfLongRows) {
+  const auto [workspace, operands] = bytes_of(
+      [&](Index rows) {
+        const auto doubles = [&](const Shape& shape) { return array_of(shape, Type::f64); };
+        call::pairwise_distance(session, doubles({rows, 1024}), doubles({256, 1024}), doubles({rows, 256}),
+                                Metric::euclidean, {});
+      },
+      4'000'000);
+  EXPECT_LT(workspace, operands);
+}
+
 TEST_P(Growth, TheWorkspaceKeepsInStepWithTheOperands) {
   const auto sets = [&](Index rows) { return array_of({rows, 128}); };
   const auto product = [&](Index m, Index n, Index k) {

@@ -27,14 +27,18 @@ class HardDistance : public NeighbourTest {
     return {points, split, measure};
   }
 
-  // The search's filter and the tensor cores, which work from inner products.
+  // The strategies that work from inner products.
   void check_shortcuts(const PointSets& sets) const {
     if (std::ranges::count(inner_product_metrics, sets.measure.metric) == 0) return;
     const Index others = sets.count() - sets.split;
     NeighbourTest::check({sets.part(0, sets.split), sets.part(sets.split, others), sets.measure}, {1, others});
-    if (!has_tensor_strategy(session, type)) return;
-    check_two_sets(sets, all_row_major, {.strategy = Strategy::tensor});
-    check_one_set(sets, all_row_major, {.strategy = Strategy::tensor});
+    if (type == Type::f64) {
+      check_two_sets(sets, all_row_major, {.strategy = Strategy::expanded});
+      check_square(sets, all_row_major, {.strategy = Strategy::expanded});
+    } else if (has_tensor_strategy(session, type)) {
+      check_two_sets(sets, all_row_major, {.strategy = Strategy::tensor});
+      check_one_set(sets, all_row_major, {.strategy = Strategy::tensor});
+    }
   }
 
   // Alone, among enough rows to fill whole micro-tiles, and spread over a long row.
@@ -192,6 +196,23 @@ TEST_P(HardDistance, ExtremePowers) {
   check({0, 0}, {0x1p-10L, 0x1p-10L}, {Metric::minkowski, 20}, 0.0010110009L);
   for (const double p : {0.1, 1.0, 1.01, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 1000.0, 1e300})
     check({0, 0, 0}, {2, -7, 3}, {Metric::minkowski, p});
+}
+
+TEST_P(HardDistance, WholePowersOfDifferencesFarApartInSize) {
+  for (const double p : {3.0, 7.0}) {
+    check({0, 0x1p-100L, 0x1p-40L, 0x1p-30L, 0x1p30L, 0x1p100L, 0x1p99L}, Point(7, 0), {Metric::minkowski, p});
+    check({0x1p100L, 0x1p-100L, 0x1p101L, 0}, Point(4, 0), {Metric::minkowski, p});
+  }
+}
+
+TEST_P(HardDistance, ARowsLoneDifferenceIsItsMinkowskiDistanceExactly) {
+  const Real difference = rounded(type, 0.3L);
+  const Placed a = input(array({1, 3}, {0, difference, 0}));
+  for (const double p : {3.0, 4.0, 2.5}) {
+    const Placed out = output(Shape{1});
+    call::row_distance(session, a, input(constant({1, 3}, 0)), out, {Metric::minkowski, p}, {});
+    EXPECT_TRUE(matches(out.read(), exactly({difference}))) << "p = " << p;
+  }
 }
 
 TEST_P(HardDistance, NanPropagatesFromEveryPlace) {

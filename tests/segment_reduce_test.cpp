@@ -73,6 +73,15 @@ TEST_P(SegmentReduce, UniformLengths) {
   }
 }
 
+TEST_P(SegmentReduce, MiddlingAndLongPiecesShareABlockAtEveryAlignment) {
+  constexpr std::array<Index, 9> lengths{33, 3, 256, 257, 34, 255, 700, 35, 513};
+  for (const Index first : {0, 1, 2, 3}) {
+    const Integers offsets = offsets_for(
+        2 * lengths.size(), [&](Index s) { return lengths[s % lengths.size()]; }, first);
+    check(random({offsets.back()}), offsets, ragged_reductions, {all_row_major}, {{.items = 16}, {.items = 30}});
+  }
+}
+
 TEST_P(SegmentReduce, OneHugeSegment) {
   check_sums({0, 9001});
   check_sums({0, 1, 1, 8999, 9001});

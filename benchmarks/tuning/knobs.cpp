@@ -17,9 +17,10 @@ Values powers(Index first, Index factor, Index most) {
 
 // Those of the same engine.
 Values strategies_beside(Strategy strategy) {
-  const std::vector<Values> engines{{"along", "across", "narrow"},
-                                    {"tiled", "fused", "direct", "split", "rows", "tensor", "filtered", "stored"},
-                                    {"balanced", "thread_per_segment", "team_per_segment", "binned"}};
+  const std::vector<Values> engines{
+      {"along", "across", "narrow"},
+      {"tiled", "fused", "direct", "split", "rows", "tensor", "expanded", "filtered", "stored"},
+      {"balanced", "thread_per_segment", "team_per_segment", "binned"}};
   for (const Values& engine : engines) {
     if (std::ranges::count(engine, to_string(strategy)) > 0) return engine;
   }
@@ -46,7 +47,7 @@ Values default_values(const std::string& knob, const CallRecord& call) {
   if (knob == "splits") return powers(1, call.plan.splits > 64 ? 4 : 2, std::max<Index>(4 * call.plan.splits, 64));
   if (knob == "strategy") return strategies_beside(call.plan.strategy);
   // Most of a GPU's kernels are compiled for one tile.
-  return device.is_gpu ? Values{"direct", "fused", "split", "tiled", "tensor"} : powers(32, 2, 1024);
+  return device.is_gpu ? Values{"direct", "fused", "split", "tiled", "tensor", "expanded"} : powers(32, 2, 1024);
 }
 
 // As --plan takes them.

@@ -27,6 +27,7 @@ std::vector<Strategy> strategies_for(const Signature& problem) {
     add(Strategy::tiled);
     add(Strategy::fused);
     add(Strategy::tensor);
+    add(Strategy::expanded);
     add(Strategy::direct);
     add(Strategy::rows, std::min(extents[0], extents[1]) <= 32);
     add(Strategy::split, std::min(extents[0], extents[1]) <= 1024 && extents[2] >= 32);
@@ -67,7 +68,7 @@ class Variations {
   }
 
   std::vector<Plan> list() {
-    if (ran_.variant == Variant::vendor) return {};
+    if (ran_.variant == Variant::vendor || ran_.strategy == Strategy::expanded) return {};
     const Strategy strategy = ran_.strategy;
     constexpr std::array pairs{Strategy::tiled,    Strategy::split,  Strategy::direct, Strategy::tensor,
                                Strategy::filtered, Strategy::stored, Strategy::fused};

@@ -103,4 +103,21 @@ bool tensor_distances_pay(const PairsShape& shape) {
          terms >= 2e9;
 }
 
+bool expansion_pays(const Request& request, const PairsShape& shape) {
+  const Device& device = request.device;
+  const bool has_cores = device.architecture >= 80 && device.fast_doubles && request.plan.variant != Variant::portable;
+  // The result is passed over twice, and some data must be measured directly after all.
+  return has_cores && shape.depth >= 128 && std::min(shape.rows, shape.columns) >= 256 && terms_of(shape) >= 1e9;
+}
+
+ExpansionLimits expansion_limits(const Device& device, const PairsShape& shape, bool rooted) {
+  // In any order, sums of n terms leave d^2 within (2n + 4) u of the two norms. A root halves a relative error.
+  constexpr Index promised_depth = 1024;
+  constexpr double allowed = 0.9e-12;
+  const double error = double(2 * std::min(shape.depth, promised_depth) + 4) * 0x1p-53;
+  // A lone entry costs as much as some 16 of a GPU's tile if its rows are contiguous, and far more otherwise.
+  const bool contiguous = !shape.a_column_major && !shape.b_column_major;
+  return {error / (rooted ? 2 * allowed : allowed), !device.is_gpu ? 32 : contiguous ? 256 : 64};
+}
+
 }  // namespace gridstride::detail

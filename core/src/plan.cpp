@@ -26,7 +26,8 @@ std::string to_string(Strategy strategy) {
                              "team_per_segment",
                              "stored",
                              "fused",
-                             "binned"};
+                             "binned",
+                             "expanded"};
   return names.at(static_cast<std::size_t>(strategy));
 }
 

@@ -88,6 +88,12 @@ std::vector<Sample> irregular_samples(const Session& session, Type type) {
                    {},
                    integers(Type::i64, {2}, 9)});
   }
+  if (type == Type::f64) {
+    all.push_back(
+        {"pairwise_distance", {{200, 3}, {140, 3}, {200, 140}}, [](const Session& on, const Operands& x, const Plan&) {
+           call::pairwise_distance(on, x[0], x[1], x[2], Metric::euclidean, {.strategy = Strategy::expanded});
+         }});
+  }
   const Variant variant = session.backend().variant;
   if (session.backend().is_gpu && variant == Variant::automatic) {
     all.push_back({"gemm", {{131, 2053}, {2053, 71}, {131, 71}}, [](const Session& on, const Operands& x, const Plan&) {

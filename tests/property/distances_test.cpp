@@ -116,7 +116,7 @@ TEST_P(DistanceProperty, PairwiseDistance) {
             },
             expecting(expected),
             {Strategy::tiled, Strategy::fused},
-            {Strategy::rows, Strategy::tensor}};
+            {Strategy::rows, Strategy::tensor, Strategy::expanded}};
   });
 }
 

@@ -88,6 +88,11 @@ Account account_of_pairs(const Plan& plan, const Work& work) {
     case Strategy::split:
       return {fmt::format("{} is computed in {} over pieces of its inner dimension", product, tiles),
               "the result has too few tiles to fill the machine, and the inner dimension is where the work is"};
+    case Strategy::expanded:
+      return {product +
+                  " comes from norms and inner products of centred rows, and from direct differences where "
+                  "those would cancel",
+              "the rows are long, and a matrix product takes far less time for a term than a difference does"};
     default:
       return {product + " is computed as a pass of row reductions for each of its few rows or columns",
               "there is next to nothing to reuse, so the large operand is simply streamed"};
@@ -160,6 +165,7 @@ Account account_of(const Problem& problem, const Plan& plan, const Work& work) {
     case Strategy::direct:
     case Strategy::rows:
     case Strategy::split:
+    case Strategy::expanded:
       return account_of_pairs(plan, work);
     default:
       return account_of_segments(plan);

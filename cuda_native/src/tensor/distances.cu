@@ -57,11 +57,11 @@ struct DistanceJob : SinkJob<DistanceProblem<Op, float>> {
       const bool real = i < tile.totals.rows && j < tile.totals.columns;
       const Index a_row = tile.top + (real ? i : 0);
       const Index b_row = tile.left + (real ? j : 0);
-      const auto of_a = left.mapping(a_row);
-      const auto of_b = right.mapping(b_row);
+      const auto of_a = left.framing(a_row);
+      const auto of_b = right.framing(b_row);
       double sum = 0;
       const auto add = [&](int /*k*/, const auto& a, const auto& b) {
-        sum = SqEuclidean{}.step<double>(sum, of_a.framed(a[0]), of_b.framed(b[0]));
+        sum = SqEuclidean{}.step<double>(sum, of_a(a[0]), of_b(b[0]));
       };
       walk_packs<GpuWalk, 1, 16, false>(0, real ? static_cast<int>(left.rows.columns) : 0, seat.lane, seat.lanes, add,
                                         left.rows.row(a_row), right.rows.row(b_row));

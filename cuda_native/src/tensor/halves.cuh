@@ -1,8 +1,9 @@
 // Rounds rows to half precision and writes them as finished, swizzled panels, so that each is one bulk copy whatever
 // the source's layout, and the main loop has no edges. With two parts, the second holds what the first lost.
 //
-// A block takes 32 rows over a range of chunks, and a thread eight columns of a row. A source has `rows`,
-// rounder(row), which gives the value of an element and its column, tally(rounded) and record(row, sum of tallies).
+// A block takes 32 rows over a range of chunks, and a thread eight columns of a row. A source has `rows` of
+// `Element`, rounder(row), which gives the value of an element and its column, tally(rounded) and record(row, sum of
+// tallies).
 #pragma once
 
 #include <cuda_fp16.h>
@@ -15,10 +16,10 @@ inline constexpr int rounding_rows = 32;
 inline constexpr int rounding_threads = rounding_rows * 8;
 
 template <int Parts, class Source>
-__global__ void __launch_bounds__(rounding_threads, Parts == 1 ? 4 : 3)
+__global__ void __launch_bounds__(rounding_threads, Parts == 1 && sizeof(typename Source::Element) == 4 ? 4 : 3)
     round_rows(const __grid_constant__ Source source, char* panels, Index chunks, Index range) {
   const auto& rows = source.rows();
-  using T = std::remove_const_t<std::remove_pointer_t<decltype(rows.data)>>;
+  using T = typename Source::Element;
   // Either way a warp reads and writes whole sectors.
   const bool down = rows.column_major();
   const unsigned own = down ? threadIdx.x / 64 * 8 + threadIdx.x % 8 : threadIdx.x / 8;
@@ -48,7 +49,7 @@ __global__ void __launch_bounds__(rounding_threads, Parts == 1 ? 4 : 3)
     Pack<__half, 8> halves[Parts];
     GRIDSTRIDE_UNROLL
     for (int i = 0; i < 8; ++i) {
-      const float value = i < count ? rounder(raw[i], first + i) : 0;
+      const float value = i < count ? static_cast<float>(rounder(raw[i], first + i)) : 0;
       float rounded = 0;
       GRIDSTRIDE_UNROLL
       for (auto& part_halves : halves) {
@@ -86,6 +87,7 @@ HalfRows round_operand(const TensorLaunch& launch, const Source& source, bool wh
 /// Centred rows, with the squared norms of what they become.
 template <class T>
 struct CentredSource {
+  using Element = T;
   using Tally = double;
   CentredRows<T> set;
   float* norms;

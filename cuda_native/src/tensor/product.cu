@@ -20,6 +20,7 @@ __device__ float row_scale(float largest, bool inverse) {
 }
 
 struct ScaledSource {
+  using Element = float;
   using Tally = int;
   MeasuredRows measured;
   Count64* small_counts;

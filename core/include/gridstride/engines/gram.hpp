@@ -1,26 +1,20 @@
 // The split strategy: out = beta out + alpha a' diag(weights) b, for a long inner dimension.
 //
-// A team takes one tile of the result over one split of the rows, a stage of rows at a time. Members own micro-tiles,
-// only those on or above the diagonal if the result is symmetric; on a GPU the threads that are left over form further
-// groups, which share out the stage's rows. After each stage the registers are added to totals in double, so long sums
-// do not drift. A second launch adds the splits in order; without any, a CPU finishes each tile at once.
+// A team takes one tile of the result over one split of the rows, a stage of rows at a time, and its members own
+// micro-tiles. A second launch adds the splits in order; without any, a CPU finishes each tile at once.
 #pragma once
 
 #include <gridstride/engines/launch.hpp>
 
 #include <gridstride/thread/block_moves.hpp>
 #include <gridstride/thread/column_sums.hpp>
-#include <gridstride/thread/gram.hpp>
-#include <gridstride/thread/gram_stage.hpp>
-#include <gridstride/thread/micro_tile.hpp>
+#include <gridstride/thread/gram_sums.hpp>
 #include <gridstride/thread/tile_statistic.hpp>
 
 namespace gridstride::detail {
 
 template <class Element, class Work, class Tile>
 struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
-  using Micro = MicroTile<Tile, Work>;
-  using TotalsRow = Pack<double, Micro::columns>;
   GramOperands<Element> operands;
   GramTiling tiling;
   double* partials;
@@ -28,52 +22,6 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
   GramStage stage;
   GramResult<Work> result;
   TileStatistic statistic;
-
-  /// The micro-tiles of a unit are numbered along its rows. Returns how many there are, and the place of one.
-  GRIDSTRIDE_FUNCTION static int locate(const GramUnit<Element>& unit, int wanted, int& top, int& left) {
-    const int across = ceil_div(unit.columns, Micro::columns);
-    int count = 0;
-    for (int row = 0; row < unit.rows; row += Micro::rows) {
-      const int first = unit.diagonal ? row / Micro::columns : 0;
-      if (wanted >= count) {
-        top = row;
-        left = (first + wanted - count) * Micro::columns;
-      }
-      count += across - first;
-    }
-    return count;
-  }
-
-  GRIDSTRIDE_FUNCTION static void add_to_totals(const Micro& micro, double* totals, Index pitch) {
-    GRIDSTRIDE_UNROLL
-    for (int i = 0; i < Micro::rows; ++i) {
-      Pack<Work, Micro::columns> sums;
-      GRIDSTRIDE_UNROLL
-      for (int j = 0; j < Tile::b_panels; ++j) store(&sums[j * Tile::width], micro.states[i][j]);
-      GRIDSTRIDE_VECTOR_LOOP
-      for (int j = 0; j < Micro::columns; ++j) totals[i * pitch + j] += sums[j];
-    }
-  }
-
-  /// Columns of padding are multiplied too. Nobody reads their results, but subnormal leftovers would slow a CPU.
-  template <Team T>
-  GRIDSTRIDE_FUNCTION void clear_padding(const T& team, Index columns, Work* staged, int pitch) const {
-    constexpr int side = Micro::rows > Micro::columns ? Micro::rows : Micro::columns;
-    if (pitch == 0 || columns % (side / tiling.fold) == 0) return;
-    const int first = tiling.fold > 1 ? 0 : static_cast<int>(columns) / Tile::width * Tile::width;
-    for (int row = team.rank() * tiling.fold; row < stage.depth; row += team.size() * tiling.fold) {
-      for (int at = first; at < round_up(static_cast<int>(columns), side); at += Tile::width)
-        store(staged + row * pitch + at, Simd<Work, Tile::width>(0));
-    }
-  }
-
-  struct AddRows {
-    GRIDSTRIDE_FUNCTION TotalsRow merge(TotalsRow x, const TotalsRow& y) const {
-      GRIDSTRIDE_UNROLL
-      for (int j = 0; j < Micro::columns; ++j) x[j] += y[j];
-      return x;
-    }
-  };
 
   template <Team T>
   GRIDSTRIDE_FUNCTION void write_tile(const T& team, const GramUnit<Element>& unit, const Matrix<double>& sums) const {
@@ -92,35 +40,8 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
   GRIDSTRIDE_FUNCTION void multiply(const T& team, const GramUnit<Element>& unit, Work* scratch,
                                     const OnStage& on_stage) const {
     constexpr bool gpu = T::Walk::gpu;
-    int top = 0;
-    int left = 0;
-    const int count = locate(unit, 0, top, left);
-    const Seat seat = gpu ? seat_in(team, count) : Seat{team.rank(), team.size(), 0, 1};
-    const auto for_each_own = [&](const auto& visit) {
-      if constexpr (gpu) {
-        if (seat.group < seat.groups) visit(seat.lane);
-      } else {
-        for (int micro = seat.lane; micro < count; micro += seat.lanes) {
-          locate(unit, micro, top, left);
-          visit(micro);
-        }
-      }
-    };
-    const auto partial = [&](int i) { return unit.partial + (top + i) * tiling.partial_pitch + left; };
-    locate(unit, seat.lane, top, left);
-    // Half of a GPU's threads take their two vectors in the other order, so that neighbours read different banks.
-    const int swapped = gpu && (left / Micro::columns & 4) != 0 ? Tile::width : 0;
-    // A GPU thread keeps its one micro-tile's totals in registers; a CPU's many are in scratch.
-    [[maybe_unused]] TotalsRow totals[Micro::rows] = {};
-    const Matrix<double> sums{reinterpret_cast<double*>(scratch + stage.totals_offset), unit.rows, unit.columns,
-                              totals_pitch<Tile>(Tile::rows), 1};
-    if constexpr (!gpu) {
-      for_each_own([&](int) {
-        for (int i = 0; i < Micro::rows; ++i) store(&sums(top + i, left), TotalsRow{});
-      });
-      clear_padding(team, unit.a.columns, scratch, stage.a_pitch);
-      clear_padding(team, unit.b.columns, scratch + stage.b_offset, stage.b_pitch);
-    }
+    using Sums = std::conditional_t<gpu, GroupedGramSums<Tile, Element, Work>, CachedGramSums<Tile, Element, Work>>;
+    Sums sums(team, unit, tiling, stage, scratch);
     const bool weighted = operands.weights.data != nullptr;
     Work* const a_centres = operands.centre.known() || weighted ? scratch + stage.centres_offset : nullptr;
     Work* const b_centres = operands.centre.known() ? a_centres + Tile::rows : nullptr;
@@ -128,73 +49,32 @@ struct GramKernel : KernelTraits<Tile::threads, Tile::min_blocks, true> {
     if (b_centres != nullptr) stage_centres(team, operands, tiling, unit.left, b_centres);
 
     for (Index row = 0; row < unit.a.rows; row += stage.depth) {
-      const auto rows_of = [&](const Matrix<const Element>& m, Index first) {
-        return m.block(first, 0, first < m.rows ? clipped(first, stage.depth, m.rows) : 0, m.columns);
-      };
+      const int count = clipped(row, stage.depth, unit.a.rows);
+      const auto rows_of = [&](const Matrix<const Element>& m) { return m.block(row, 0, count, m.columns); };
       team.barrier();  // All have left the previous stage.
-      if (gpu) prefetch_block(team, rows_of(unit.b, row + stage.depth));
-      if (gpu && !unit.diagonal) prefetch_block(team, rows_of(unit.a, row + stage.depth));
+      if (gpu) prefetch_block(team, next_stage(unit.b, row, stage.depth));
+      if (gpu && !unit.diagonal) prefetch_block(team, next_stage(unit.a, row, stage.depth));
       const auto b =
-          stage_rows<Tile>(team, tiling, rows_of(unit.b, row), b_centres, {}, scratch + stage.b_offset, stage.b_pitch);
+          stage_rows<Tile>(team, tiling, rows_of(unit.b), b_centres, {}, scratch + stage.b_offset, stage.b_pitch);
       const auto a = unit.diagonal && !weighted
                          ? b
-                         : stage_rows<Tile>(team, tiling, rows_of(unit.a, row), a_centres,
+                         : stage_rows<Tile>(team, tiling, rows_of(unit.a), a_centres,
                                             weighted ? operands.weights.from(unit.first_row + row) : operands.weights,
                                             scratch, stage.a_pitch);
       team.barrier();  // The stage is ready.
-
-      const int steps = ceil_div(clipped(row, stage.depth, unit.a.rows), tiling.fold);
+      const int steps = ceil_div(count, tiling.fold);
       on_stage(b, steps);
-      // A CPU fetches the next stage bit by bit as it multiplies, if that is one run of memory.
-      [[maybe_unused]] const Index stage_bytes =
-          unit.b.row_stride == unit.b.columns ? stage.depth * unit.b.columns * sizeof(Element) : 0;
-      [[maybe_unused]] const Index step_bytes = gpu ? 0 : ceil_div(stage_bytes, Index{count} * steps);
-      for_each_own([&]([[maybe_unused]] int own) {
-        if (!gpu && stage_bytes == 0) prefetch_part(rows_of(unit.b, row + stage.depth), own, count);
-        if (!gpu && !unit.diagonal) prefetch_part(rows_of(unit.a, row + stage.depth), own, count);
-        Micro micro;
-        micro.reset(Dot{});
-        const Work* a_row = known_shared(a.data) + seat.group * a.pitch + top;
-        const Work* b_row = known_shared(b.data) + seat.group * b.pitch + left + swapped;
-        const int groups = gpu ? seat.groups : 1;
-        const auto step_once = [&](int step) {
-          if constexpr (!gpu) prefetch(unit.b.row(row).data, stage_bytes + (Index{own} * steps + step) * step_bytes);
-          micro.step(Dot{}, a_row, Tile::a_width, b_row, Tile::width - 2 * swapped, 0);
-          a_row += groups * a.pitch;
-          b_row += groups * b.pitch;
-        };
-        int step = seat.group;
-        GRIDSTRIDE_ROLLED
-        for (; gpu && step + groups < steps; step += 2 * groups) {
-          step_once(step);
-          step_once(step + groups);
-        }
-        GRIDSTRIDE_ROLLED
-        for (; step < steps; step += groups) step_once(step);
-        add_to_totals(micro, gpu ? &totals[0][0] : &sums(top, left), gpu ? Micro::columns : sums.row_stride);
-      });
+      sums.add(team, a, b, row, steps);
     }
 
-    if constexpr (gpu) {
-      team.barrier();  // The stage's memory now carries totals.
-      GRIDSTRIDE_UNROLL
-      for (int i = 0; i < Micro::rows; ++i) {
-        const TotalsRow merged = merge_groups(team, AddRows{}, totals[i], seat, reinterpret_cast<TotalsRow*>(scratch));
-        GRIDSTRIDE_UNROLL
-        for (int j = 0; j < Micro::columns; ++j) {
-          if (seat.group == 0) partial(i)[j ^ swapped] = merged[j];
-        }
+    if constexpr (!gpu) {
+      if (finishes_gram(tiling, false)) {
+        team.barrier();  // All totals are complete.
+        write_tile(team, unit, sums.totals());
+        return team.barrier();  // They may be cleared.
       }
-    } else if (finishes_gram(tiling, false)) {
-      team.barrier();  // All totals are complete.
-      write_tile(team, unit, sums);
-      team.barrier();  // They may be cleared.
-    } else {
-      for_each_own([&](int) {
-        for (int i = 0; i < Micro::rows; ++i) store(partial(i), load<TotalsRow>(&sums(top + i, left)));
-      });
-      team.barrier();  // The totals may be cleared.
     }
+    sums.finish(team);
   }
 
   template <Team T>

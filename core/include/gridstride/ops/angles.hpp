@@ -1,5 +1,4 @@
-// Cosine and correlation distances. Along one pair of rows they are sums of products, taken in one pass. For all pairs,
-// each row is scaled to unit length as it is packed, and the distance is half the squared difference of those.
+// Cosine and correlation distances. Along one pair of rows they are sums of products, taken in one pass.
 #pragma once
 
 #include <gridstride/base/exponentials.hpp>
@@ -86,16 +85,31 @@ struct CentredProducts {
   GRIDSTRIDE_FUNCTION double distance() const { return about_mean().distance(); }
 };
 
-/// The sums of each row times a power of two, which shrinks whenever an element would be too large for them.
+/// One over a power of two between 2^-1022 and 2^1022, from its bits.
+GRIDSTRIDE_FUNCTION double inverse_of_power(double power) {
+  return bits_as<double>((std::uint64_t{2046} << 52) - bits_as<std::uint64_t>(power));
+}
+
+// A row of doubles is summed times a power of two, which shrinks whenever an element would be too large for the sums.
+inline constexpr double first_scale = 0x1p1000;
+
+GRIDSTRIDE_FUNCTION bool outgrows(double x, double scale) { return gridstride::abs(x * scale) > 0x1p200; }
+
+GRIDSTRIDE_FUNCTION double scale_for(double x, double scale) {
+  if (!outgrows(x, scale)) return scale;
+  const double size = gridstride::min(gridstride::abs(x), 0x1p1000);
+  return inverse_of_power(bits_as<double>(bits_as<std::uint64_t>(size) >> 52 << 52));
+}
+
+/// The sums of two rows, each at its own scale.
 template <class Sums>
 struct Rescaled {
-  double a_scale = 0x1p1000;
-  double b_scale = 0x1p1000;
+  double a_scale = first_scale;
+  double b_scale = first_scale;
   Sums sums = {};
 
   GRIDSTRIDE_FUNCTION Rescaled ready_for(double a, double b) const {
-    const bool fits = gridstride::abs(a * a_scale) <= 0x1p200 && gridstride::abs(b * b_scale) <= 0x1p200;
-    return fits ? *this : at(scale_for(a, a_scale), scale_for(b, b_scale));
+    return outgrows(a, a_scale) || outgrows(b, b_scale) ? at(scale_for(a, a_scale), scale_for(b, b_scale)) : *this;
   }
   GRIDSTRIDE_FUNCTION Rescaled with(double a, double b) const {
     const Rescaled ready = ready_for(a, b);
@@ -109,18 +123,8 @@ struct Rescaled {
   GRIDSTRIDE_FUNCTION double distance() const { return sums.distance(); }
 
  private:
-  /// One over a power of two between 2^-1022 and 2^1022, from its bits.
-  GRIDSTRIDE_FUNCTION static double inverse(double power) {
-    return bits_as<double>((std::uint64_t{2046} << 52) - bits_as<std::uint64_t>(power));
-  }
-
-  GRIDSTRIDE_FUNCTION static double scale_for(double x, double scale) {
-    if (!(gridstride::abs(x * scale) > 0x1p200)) return scale;
-    const double size = gridstride::min(gridstride::abs(x), 0x1p1000);
-    return inverse(bits_as<double>(bits_as<std::uint64_t>(size) >> 52 << 52));
-  }
   GRIDSTRIDE_FUNCTION Rescaled at(double a, double b) const {
-    return {a, b, sums.scaled(a * inverse(a_scale), b * inverse(b_scale))};
+    return {a, b, sums.scaled(a * inverse_of_power(a_scale), b * inverse_of_power(b_scale))};
   }
 };
 
@@ -137,37 +141,6 @@ struct Summing {
   GRIDSTRIDE_FUNCTION Sums step(const Sums& sums, double a, double b) const { return sums.with(a, b); }
   GRIDSTRIDE_FUNCTION Sums merge(const Sums& x, const Sums& y) const { return x.with(y); }
   GRIDSTRIDE_FUNCTION double finish(const Sums& sums) const { return sums.distance(); }
-};
-
-/// Takes a row to unit length, about its mean or about zero. A row with no length becomes NaN.
-struct RowFrame {
-  double scale;
-  double mean_high;
-  double mean_low;
-  double inverse_length;
-
-  GRIDSTRIDE_FUNCTION double operator()(double x) const {
-    const double centred = (x * scale - mean_high) - mean_low;
-#ifdef __CUDA_ARCH__
-    return centred * inverse_length;
-#else
-    // GCC would fuse a plain product into the caller's subtraction, and equal rows would then differ.
-    return std::fma(centred, inverse_length, 0.0);
-#endif
-  }
-};
-
-struct FindRowFrame : Summing<Rescaled<CentredProducts>> {
-  using State = Rescaled<CentredProducts>;
-  bool centred;
-
-  GRIDSTRIDE_FUNCTION State step(const State& state, double x) const { return state.with(x, x); }
-  GRIDSTRIDE_FUNCTION RowFrame finish(const State& state) const {
-    const CentredProducts& sums = state.sums;
-    const double squares = (centred ? sums.about_mean() : sums.about(0, 0).products).aa;
-    return {state.a_scale, centred ? sums.a_origin : 0, centred ? sums.a_sum / sums.count : 0,
-            1 / gridstride::sqrt(squares)};
-  }
 };
 
 }  // namespace detail

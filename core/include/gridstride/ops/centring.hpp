@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gridstride/base/strided.hpp>
-#include <gridstride/ops/angles.hpp>
+#include <gridstride/ops/row_frame.hpp>
 
 namespace gridstride::detail {
 
@@ -15,25 +15,27 @@ struct CentredRows {
   const T* centre;
   const T* scale;  // NaN if the data fit no scale, which sends everything to the plain kernels.
 
-  /// What turns one row's elements into those that the direct kernel sees, and into centred ones.
-  struct Mapping {
+  /// Turns one row's elements into those that the direct kernel sees.
+  struct Framing {
     bool has_frame;
     RowFrame frame;
+
+    GRIDSTRIDE_FUNCTION T operator()(T x) const { return has_frame ? static_cast<T>(frame(x)) : x; }
+  };
+
+  /// Turns them into centred ones.
+  struct Mapping {
+    Framing framed;
     const T* centre;
     T scale;
 
-    GRIDSTRIDE_FUNCTION T framed(T x) const { return has_frame ? static_cast<T>(frame(x)) : x; }
-    GRIDSTRIDE_FUNCTION float operator()(T x, Index column) const {
-      return static_cast<float>((framed(x) - centre[column]) * scale);
-    }
+    GRIDSTRIDE_FUNCTION T operator()(T x, Index column) const { return (framed(x) - centre[column]) * scale; }
   };
 
-  GRIDSTRIDE_FUNCTION Mapping mapping(Index row) const {
-    return {frames != nullptr, frames == nullptr ? RowFrame{} : frames[row * frame_stride], centre, *scale};
+  GRIDSTRIDE_FUNCTION Framing framing(Index row) const {
+    return {frames != nullptr, frames == nullptr ? RowFrame{} : frames[row * frame_stride]};
   }
-  GRIDSTRIDE_FUNCTION T at(Index row, Index column) const {
-    return frames == nullptr ? rows(row, column) : static_cast<T>(frames[row * frame_stride](rows(row, column)));
-  }
+  GRIDSTRIDE_FUNCTION Mapping mapping(Index row) const { return {framing(row), centre, *scale}; }
 
   /// `count` rows from `first`, `step` apart.
   CentredRows subset(Index first, Index count, Index step = 1) const {
@@ -55,5 +57,10 @@ struct CentringProblem {
 
 /// Wider rows take the plain kernels.
 inline constexpr Index max_centred_columns = 16384;
+
+template <class T>
+bool can_be_centred(const Matrix<const T>& a, const Matrix<const T>& b) {
+  return a.rows > 0 && b.rows > 0 && a.columns > 0 && a.columns <= max_centred_columns;
+}
 
 }  // namespace gridstride::detail

@@ -93,34 +93,42 @@ struct WholePowerStep {
   }
 };
 
-/// The Minkowski distance as the largest difference times the norm of the differences over it, which stays in range.
+/// The Minkowski distance as one of the differences times the norm of all over it, which stays in range. That one is
+/// the largest, or not far from it.
 struct ScaledPowers {
   struct Sum {
-    double largest;
+    double scale;
     double powers;
+    double inverse;  // Of the scale, or infinite where steps cannot use it.
   };
   static constexpr bool costly = true;
   double p;
 
   template <class V>
   GRIDSTRIDE_FUNCTION Sum identity() const {
-    return {0, 0};
+    return {0, 0, highest<double>};
   }
-  GRIDSTRIDE_FUNCTION Sum step(Sum sum, double a, double b) const { return merge(sum, {gridstride::abs(a - b), 1}); }
+  GRIDSTRIDE_FUNCTION Sum step(Sum sum, double a, double b) const {
+    const double size = gridstride::abs(a - b);
+    // Merging takes a division, which a small power can do without until the scale is left far behind.
+    const double ratio = size * sum.inverse;
+    if (ratio <= 0x1p64) return {sum.scale, sum.powers + small_whole_power(ratio, p), sum.inverse};
+    return merge(sum, {size, 1, is_small_whole(p) ? 1 / size : highest<double>});
+  }
   GRIDSTRIDE_FUNCTION Sum merge(Sum x, Sum y) const {
-    const Sum high = x.largest < y.largest ? y : x;
-    const Sum low = x.largest < y.largest ? x : y;
+    const Sum high = x.scale < y.scale ? y : x;
+    const Sum low = x.scale < y.scale ? x : y;
     // A ratio too small for a double still counts when p is small, so it is taken from the logarithms.
     const double share = is_small_whole(p)
-                             ? small_whole_power(low.largest / high.largest, p)
-                             : gridstride::exp2(p * (gridstride::log2(low.largest) - gridstride::log2(high.largest)));
-    return {gridstride::max(x.largest, y.largest),
-            high.powers + low.powers * (low.largest == high.largest ? 1 : share)};
+                             ? small_whole_power(low.scale / high.scale, p)
+                             : gridstride::exp2(p * (gridstride::log2(low.scale) - gridstride::log2(high.scale)));
+    const double scale = gridstride::max(x.scale, y.scale);
+    return {scale, high.powers + low.powers * (low.scale == high.scale ? 1 : share), high.inverse};
   }
   GRIDSTRIDE_FUNCTION double finish(Sum sum) const {
-    if (sum.largest == 0) return 0;
+    if (sum.scale == 0) return 0;
     const double root = gridstride::pow(sum.powers, 0.5 / p);
-    return sum.largest * root * root;
+    return sum.scale * root * root;
   }
 };
 

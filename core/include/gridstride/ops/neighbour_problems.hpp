@@ -4,6 +4,7 @@
 #include <gridstride/base/memory.hpp>
 #include <gridstride/ops/centring.hpp>
 #include <gridstride/ops/distance_problems.hpp>
+#include <gridstride/ops/stream_problems.hpp>
 
 namespace gridstride::detail {
 
@@ -99,19 +100,25 @@ struct CandidateSource {
 
  private:
   GRIDSTRIDE_FUNCTION T run(Index query, Index row, Index first, int count) const {
-    constexpr int width = cache_line_bytes / sizeof(T);
-    const auto of_query = queries.mapping(query);
-    const auto of_row = base.mapping(row);
-    T sum = 0;
-    int k = 0;
-    for (; packs && k + width <= count; k += width) {
-      const auto a = load<Pack<T, width>>(queries.rows.row(query).data + first + k);
-      const auto b = load<Pack<T, width>>(base.rows.row(row).data + first + k);
-      GRIDSTRIDE_UNROLL
-      for (int i = 0; i < width; ++i) sum = SqEuclidean{}.step(sum, of_query.framed(a[i]), of_row.framed(b[i]));
-    }
-    for (; k < count; ++k) sum = SqEuclidean{}.step(sum, queries.at(query, first + k), base.at(row, first + k));
-    return sum;
+    const auto add_up = [&]<int Width>(Pack<T, Width> /*access*/, const auto& of_query, const auto& of_row) {
+      const Line<const T> a = queries.rows.row(query, first);
+      const Line<const T> b = base.rows.row(row, first);
+      T sum = 0;
+      const auto add = [&](T x, T y) { sum = SqEuclidean{}.step(sum, of_query(x), of_row(y)); };
+      const int in_packs = packs ? count - count % Width : 0;
+      GRIDSTRIDE_ROLLED
+      for (int k = 0; k < in_packs; k += Width) {
+        const auto x = load<Pack<T, Width>>(a.data + k);
+        const auto y = load<Pack<T, Width>>(b.data + k);
+        GRIDSTRIDE_UNROLL
+        for (int i = 0; i < Width; ++i) add(x[i], y[i]);
+      }
+      for (int k = in_packs; k < count; ++k) add(a[k], b[k]);
+      return sum;
+    };
+    // Asked once: for each element, a GPU would work out the frame in double and then drop it.
+    if (base.frames == nullptr) return add_up(Pack<T, cache_line_bytes / sizeof(T)>{}, Copy{}, Copy{});
+    return add_up(Pack<T, 2 * access_bytes / sizeof(T)>{}, queries.framing(query), base.framing(row));
   }
 
   template <class Op>

@@ -1,8 +1,8 @@
 // What the pairs engine is asked to do: hand op over k of (a[i, k], b[j, k]), for all i and j, to a sink.
 #pragma once
 
-#include <gridstride/ops/angles.hpp>
 #include <gridstride/ops/gate.hpp>
+#include <gridstride/ops/row_frame.hpp>
 #include <gridstride/ops/rows_problems.hpp>
 #include <gridstride/ops/stream_problems.hpp>
 

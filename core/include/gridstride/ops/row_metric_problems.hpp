@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gridstride/ops/metrics.hpp>
+#include <gridstride/ops/row_frame.hpp>
 #include <gridstride/ops/rows_problems.hpp>
 
 namespace gridstride::detail {

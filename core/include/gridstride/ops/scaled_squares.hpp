@@ -2,6 +2,7 @@
 // very large and very small terms are scaled by a power of two and summed apart from the rest.
 #pragma once
 
+#include <gridstride/base/exponentials.hpp>
 #include <gridstride/ops/operation.hpp>
 
 namespace gridstride::detail {
@@ -21,10 +22,14 @@ struct ScaledSquares {
   }
 
   GRIDSTRIDE_FUNCTION Sums step(Sums sums, double x) const {
-    const double size = gridstride::abs(x);
-    const double small = size < 0x1p-480 ? x * 0x1p600 : 0;
-    const double large = size > 0x1p480 ? x * 0x1p-600 : 0;
-    const double medium = ((size < 0x1p-480) | (size > 0x1p480)) ? 0 : x;
+    const bool is_small = gridstride::abs(x) < 0x1p-480;
+    const bool is_large = gridstride::abs(x) > 0x1p480;
+    // The scale comes from bits. Given a choice of products, vectors take all three, and are slow where they underflow.
+    const std::int64_t exponent = 1023 + (-std::int64_t{is_small} & 600) - (-std::int64_t{is_large} & 600);
+    const double scaled = x * bits_as<double>(exponent << 52);
+    const double small = is_small ? scaled : 0;
+    const double large = is_large ? scaled : 0;
+    const double medium = (is_small | is_large) ? 0 : scaled;
     return {sums.small + small * small, sums.medium + medium * medium, sums.large + large * large};
   }
   GRIDSTRIDE_FUNCTION Sums step(Sums sums, double a, double b) const { return step(sums, a - b); }

@@ -5,6 +5,9 @@
 
 namespace gridstride::detail {
 
+/// Steps after which sums move to double. A sum of so many floats errs by 7.7e-6 at worst.
+inline constexpr int longest_gram_run = 128;
+
 struct GramShape {
   Index length;  // The inner dimension.
   Index rows;    // Of the result.

@@ -20,6 +20,6 @@ void for_each_knob(P& plan, const F& f) {
   f("tile_columns", plan.tile_columns);
 }
 
-inline constexpr Strategy last_strategy = Strategy::binned;
+inline constexpr Strategy last_strategy = Strategy::expanded;
 
 }  // namespace gridstride

@@ -100,6 +100,17 @@ bool direct_transposes(const Device& device, const PairsShape& shape, bool out_c
 bool tensor_product_pays(const PairsShape& shape);
 bool tensor_distances_pay(const PairsShape& shape);
 
+/// Whether distances in double are worth taking from inner products.
+bool expansion_pays(const Request& request, const PairsShape& shape);
+
+struct ExpansionLimits {
+  double least_share;  // Of the two squared norms, that a squared distance must reach to be kept.
+  int most_doubts;     // Entries of a tile that are worth computing again one by one.
+};
+
+/// `rooted` distances are the roots of the sums.
+ExpansionLimits expansion_limits(const Device& device, const PairsShape& shape, bool rooted);
+
 /// Completes a plan whose variant and strategy are settled.
 PairsTiling plan_tiled(const Request& request, const PairsShape& shape, TileShape tile, Plan& plan);
 LineTiling plan_direct(const Request& request, const PairsShape& shape, int vector_width, Plan& plan);

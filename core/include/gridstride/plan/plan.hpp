@@ -32,6 +32,7 @@ enum class Strategy {
   stored,              ///< Neighbours: the distances of a batch of queries are stored, and then ranked.
   fused,               ///< Pairs: as `tiled`, but each block packs the operands of its own tiles, in the same launch.
   binned,              ///< Groups: each warp, or CPU thread, keeps a state for every group, so nothing is sorted.
+  expanded,            ///< Distances in double: from norms and inner products, wherever those lose no accuracy.
 };
 
 struct Plan {

@@ -7,6 +7,11 @@ namespace gridstride::detail {
 
 inline constexpr int max_segment_threads = 256;
 
+// On a GPU, pieces of segments that are too long for a thread get so many lanes up to this length, and then a warp.
+// Measured on an H200 with Pareto lengths.
+inline constexpr int middling_lanes = 4;
+inline constexpr int middling_limit = 256;
+
 struct SegmentsShape {
   Index values;  // Rows.
   Index segments;
@@ -27,7 +32,7 @@ struct SegmentTiling {
   Index bands;
   int lanes;
   int row_pack;     // 0 unless lanes go across rows.
-  int short_limit;  // A longer piece of a segment waits until the whole block can take it.
+  int short_limit;  // A longer piece of a segment waits for more threads.
   int queue_size;
   int threads;  // Of the launches before and after the main one.
   Index search_blocks;

@@ -17,13 +17,11 @@ struct AcrossShape {
 template <class Fold>
 concept Heavy = sizeof(typename Fold::State) > 4 * sizeof(double) || Costly<typename Fold::Safe>;
 
-/// Whether `AcrossStates` may read the matrix in packs of several rows.
-template <class Walk, class T>
-bool reads_in_packs(const Matrix<const T>& m) {
-  constexpr int width = AcrossShape<Walk, T>::rows_per_pack;
-  if (m.rows < width) return false;
-  if (!Walk::gpu || m.row_stride != 1) return true;
-  return m.rows % width == 0 && is_dense<Walk, width>(m.column(0)) && (m.columns == 1 || m.column_stride % width == 0);
+/// Whether packs of neighbouring rows are single accesses. If not, a lane gathers them.
+template <class Walk, int Width, class T>
+GRIDSTRIDE_FUNCTION bool has_dense_packs(const Matrix<const T>& m) {
+  if (!Walk::gpu || Width == 1) return m.row_stride == 1;
+  return m.rows % Width == 0 && is_dense<Walk, Width>(m.column(0)) && (m.columns == 1 || m.column_stride % Width == 0);
 }
 
 template <class Value, int Rows>
@@ -169,7 +167,7 @@ class AcrossStates {
     for (int pack = 0; pack < packs(); ++pack) {
       const auto load_batch = [&](const Matrix<const Element>& operand) {
         Packs<Element, Width, Batch> loaded;
-        if (operand.row_stride == 1) {
+        if (has_dense_packs<Walk, Width>(operand)) {
           if constexpr (!Walk::gpu) {
             GRIDSTRIDE_UNROLL
             for (int c = 0; c < Batch; ++c) prefetch(operand.column(coming[c], first_row(pack)).data, onward);

@@ -47,16 +47,19 @@ GRIDSTRIDE_FUNCTION void prefetch_part(Matrix<Element> block, int part, int part
   }
 }
 
-/// Asks for all of a block of an operand at once.
+/// Asks for a block of an operand at once: all of it, unless its rows are longer than any cache would keep.
 template <Team T, class Element>
 GRIDSTRIDE_FUNCTION void prefetch_block(const T& team, Matrix<const Element> block) {
   block = contiguous_rows(block);
   if (block.row_stride == block.columns) block = row_major(block.data, 1, block.rows * block.columns);
-  constexpr int line = cache_line_bytes / sizeof(Element);
-  const Index lines = ceil_div(block.columns, line);
-  for (Index item = team.rank(); item < block.rows * lines; item += team.size()) {
-    const auto [row, at] = divide(item, lines);
-    prefetch(&block(row, at * line));
+  constexpr int longest = 1 << 24;
+  const int bytes = clipped(0, longest, block.columns) * int{sizeof(Element)};
+  const Seat seat = seat_in(team, block.rows == 1 || !T::Walk::gpu ? team.size() : bytes > 512 ? 16 : 4);
+  GRIDSTRIDE_ROLLED
+  for (Index row = seat.group; row < block.rows; row += seat.groups) {
+    GRIDSTRIDE_ROLLED
+    for (int at = seat.lane * cache_line_bytes; at < bytes; at += seat.lanes * cache_line_bytes)
+      prefetch(block.row(row).data, at);
   }
 }
 

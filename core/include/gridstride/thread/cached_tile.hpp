@@ -51,6 +51,31 @@ class CachedTile {
   }
 
  private:
+  /// A core has room for a dozen or so lines on their way, and stalls if asked for more. So it asks for a few before
+  /// each stretch of a step.
+  static constexpr int stretch_depth = 16;
+
+  /// The `share`-th run of `lines` cache lines from `panels`.
+  class Fetcher {
+   public:
+    GRIDSTRIDE_FUNCTION Fetcher(const T* panels, int share, int lines)
+        : panels_(panels),
+          next_(share * lines),
+          end_(next_ + lines),
+          few_(ceil_div(lines * stretch_depth, Tile::depth)) {}
+
+    GRIDSTRIDE_FUNCTION void fetch_some() {
+      for (const int end = gridstride::min(next_ + few_, end_); next_ < end; ++next_)
+        prefetch(panels_, Index{next_} * cache_line_bytes);
+    }
+
+   private:
+    const T* panels_;
+    int next_;
+    int end_;
+    int few_;
+  };
+
   /// A block that folds rows meets many tiles of the same ones, and packs them once.
   template <Team Block, class Job>
   GRIDSTRIDE_FUNCTION const T* pack_a(const Block& team, const Job& job, const Unit& unit, Index step) {
@@ -84,16 +109,19 @@ class CachedTile {
     const T* next_a = more_steps ? job.packed.a.panels.at(step + 1, unit.top / Micro::rows) : a;
     const T* next_b = more_steps && !more_columns ? job.packed.b.panels.at(step + 1, unit.left / Tile::width)
                                                   : b + Micro::columns * depth;
-    const auto prefetch_share = [](const T* panels, int share, int lines) {
-      for (int i = 0; i < lines; ++i) prefetch(panels, Index{share * lines + i} * cache_line_bytes);
-    };
+    const int count = clipped(step * depth, depth, job.problem.a.columns);
+    const int stretch = a_lines + b_lines > 0 ? stretch_depth : count;
     for (int i = 0; i < down; ++i) {
-      prefetch_share(next_a, j * down + i, a_lines);
-      prefetch_share(next_b, i, b_lines);
+      Fetcher a_share(next_a, j * down + i, a_lines);
+      Fetcher b_share(next_b, i, b_lines);
       Micro micro;
       micro.reset(op);
-      micro.advance(op, a + i * Micro::rows * depth, 0, b, Tile::width * depth, step * depth,
-                    clipped(step * depth, depth, job.problem.a.columns));
+      for (int k = 0; k < count; k += stretch) {
+        a_share.fetch_some();
+        b_share.fetch_some();
+        micro.advance(op, a + i * Micro::rows * depth + k * Tile::a_width, 0, b + k * Tile::width, Tile::width * depth,
+                      step * depth + k, gridstride::min(stretch, count - k));
+      }
       micro.flush(op, totals_ + i * Micro::rows * pitch_ + j * Micro::columns, pitch_, 0, Tile::width,
                   step == unit.first_step);
     }

@@ -9,6 +9,23 @@
 
 namespace gridstride::detail {
 
+/// A GPU's copies of `Width` elements each. They pass through no register, and so all of them are in flight at once.
+template <int Width, class Element>
+GRIDSTRIDE_FUNCTION void copy_lines_async(const Matrix<const Element>& from, const Matrix<Element>& to,
+                                          const Seat& seat) {
+  const int step = seat.lanes * Width;
+  GRIDSTRIDE_ROLLED
+  for (int line = seat.group; line < static_cast<int>(from.rows); line += seat.groups) {
+    const Element* source = &from(line, seat.lane * Width);
+    Element* target = &to(line, seat.lane * Width);
+    for (int at = seat.lane * Width; at < static_cast<int>(from.columns); at += step) {
+      copy_async<Width * sizeof(Element)>(target, source);
+      source += step * from.column_stride;
+      target += step * static_cast<int>(to.column_stride);
+    }
+  }
+}
+
 /// Copies a block of an operand into rows of scratch, in the order that suits the operand.
 template <Team T, class Element, class Work>
 GRIDSTRIDE_FUNCTION void stage_block(const T& team, Matrix<const Element> from, Work* to, int pitch) {
@@ -18,25 +35,27 @@ GRIDSTRIDE_FUNCTION void stage_block(const T& team, Matrix<const Element> from, 
     from = row_major(from.data, 1, from.rows * pitch);
     staged = row_major(to, 1, from.columns);
     lanes = team.size();
-    if constexpr (T::Walk::gpu && std::same_as<Element, Work>) {
-      constexpr int pack = access_bytes / sizeof(Work);
-      if (is_aligned(from.data, access_bytes) && from.columns % pack == 0) {
-        for (int at = team.rank() * pack; at < from.columns; at += team.size() * pack)
-          copy_async(to + at, from.data + at);
-        commit_copies();
-        return wait_for_copies();
-      }
-    }
   } else if (from.column_major() || from.columns < 8) {
     from = from.transposed();
     staged = staged.transposed();
     lanes = from.rows < 8 ? team.size() : 32;
   }
   const Seat seat = seat_in(team, T::Walk::gpu ? lanes : 1);
-  GRIDSTRIDE_ROLLED
-  for (int line = seat.group; line < from.rows; line += seat.groups) {
-    map_line<typename T::Walk>(Copy{}, staged.row(line), static_cast<int>(from.columns), seat.lane, seat.lanes, false,
-                               from.row(line));
+  if constexpr (T::Walk::gpu && std::same_as<Element, Work>) {
+    constexpr int pack = access_bytes / sizeof(Work);
+    if (starts_lines_on<access_bytes>(from) && starts_lines_on<access_bytes>(staged) && from.columns % pack == 0) {
+      copy_lines_async<pack>(from, staged, seat);
+    } else {
+      copy_lines_async<1>(from, staged, seat);
+    }
+    commit_copies();
+    wait_for_copies();
+  } else {
+    GRIDSTRIDE_ROLLED
+    for (int line = seat.group; line < from.rows; line += seat.groups) {
+      map_line<typename T::Walk>(Copy{}, staged.row(line), static_cast<int>(from.columns), seat.lane, seat.lanes, false,
+                                 from.row(line));
+    }
   }
 }
 

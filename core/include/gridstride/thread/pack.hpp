@@ -3,8 +3,8 @@
 // A tile's share of one step is then a single aligned run of memory, and no kernel needs edge or layout cases.
 #pragma once
 
-#include <gridstride/ops/angles.hpp>
 #include <gridstride/ops/gate.hpp>
+#include <gridstride/ops/row_frame.hpp>
 #include <gridstride/thread/panel.hpp>
 #include <gridstride/thread/team.hpp>
 #include <gridstride/thread/watch.hpp>

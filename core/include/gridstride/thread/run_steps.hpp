@@ -6,6 +6,7 @@
 
 #include <gridstride/ops/metrics.hpp>
 #include <gridstride/ops/pair_reductions.hpp>
+#include <gridstride/ops/row_frame.hpp>
 #include <gridstride/thread/run_sums.hpp>
 
 namespace gridstride::detail {
@@ -20,13 +21,18 @@ GRIDSTRIDE_FUNCTION double centre_of_run(int count, const Get& x) {
   return first + sum_of_run(count, [&](Index at) { return x(at) - first; }) / count;
 }
 
-template <OneOf<Variance> Op>
-GRIDSTRIDE_FUNCTION Deviations add_run(const Op& op, const Deviations& run, int count, const double* x) {
-  const double origin = centre_of_run(count, [&](Index at) { return x[at]; });
+template <class Get>
+GRIDSTRIDE_FUNCTION Deviations with_run(const Deviations& run, int count, const Get& x) {
+  const double origin = centre_of_run(count, x);
   const auto sums = sums_of_run<2>(count, [&](RunSums<2> sum, Index at) {
-    return RunSums<2>{{sum[0] + (x[at] - origin), sum[1] + (x[at] - origin) * (x[at] - origin)}};
+    return RunSums<2>{{sum[0] + (x(at) - origin), sum[1] + (x(at) - origin) * (x(at) - origin)}};
   });
-  return op.merge(run, {double(count), origin, sums[0], sums[1]});
+  return Variance{}.merge(run, {double(count), origin, sums[0], sums[1]});
+}
+
+template <OneOf<Variance, FindRowFrame> Op>
+GRIDSTRIDE_FUNCTION Deviations add_run(const Op& /*op*/, const Deviations& run, int count, const double* x) {
+  return with_run(run, count, [&](Index at) { return x[at]; });
 }
 
 template <class A, class B>
@@ -70,10 +76,12 @@ GRIDSTRIDE_FUNCTION Sums add_run(const Op& /*op*/, const Sums& sums, int count, 
       sums, count, [&](Index at) { return a[at]; }, [&](Index at) { return b[at]; });
 }
 
-template <OneOf<FindRowFrame> Op, class Sums>
-GRIDSTRIDE_FUNCTION Sums add_run(const Op& /*op*/, const Sums& sums, int count, const double* x) {
-  const auto get = [&](Index at) { return x[at]; };
-  return with_run(sums, count, get, get);
+template <OneOf<FindScaledRowFrame> Op>
+GRIDSTRIDE_FUNCTION ScaledDeviations add_run(const Op& /*op*/, const ScaledDeviations& row, int count,
+                                             const double* x) {
+  const ScaledDeviations ready =
+      row.ready_for(largest_of_run<double>(count, [&](Index at) { return gridstride::abs(x[at]); }));
+  return {ready.scale, with_run(ready.run, count, [&](Index at) { return x[at] * ready.scale; })};
 }
 
 /// Squares too small to be summed plainly are lost in a sum of a middling size anyway.
@@ -101,7 +109,7 @@ GRIDSTRIDE_FUNCTION ScaledPowers::Sum add_run(const Op& op, const ScaledPowers::
   const double powers = is_small_whole(p)
                             ? sum_shares([&](double x) { return small_whole_power(x / largest, p); })
                             : sum_shares([&](double x) { return gridstride::exp2(p * (gridstride::log2(x) - top)); });
-  return op.merge(sum, {is_nan(powers) ? powers : largest, powers});
+  return op.merge(sum, {is_nan(powers) ? powers : largest, powers, highest<double>});
 }
 
 template <OneOf<LogSumExp> Op, class T>

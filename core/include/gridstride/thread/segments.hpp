@@ -1,7 +1,7 @@
 // A block's work on ragged reductions, in each strategy.
 //
-// Within a share, short pieces of segments get a thread (or a row's lanes) each. Long ones are queued and then get a
-// warp or the block, so no warp idles behind one long loop.
+// Within a share, short pieces of segments get a thread (or a row's lanes) each. Longer ones are queued and then get
+// part of a warp, a warp or the block, so no warp idles behind one long loop.
 #pragma once
 
 #include <gridstride/thread/across.hpp>
@@ -19,9 +19,9 @@ struct SegmentScratch {
   int queue_bytes;
   int staged_bytes;
 
-  GRIDSTRIDE_FUNCTION SegmentScratch(int states, int queue_size, int staged)
+  GRIDSTRIDE_FUNCTION SegmentScratch(int states, int queues, int queue_size, int staged)
       : states_bytes(round_up(states * static_cast<int>(sizeof(State)), access_bytes)),
-        queue_bytes(round_up((queue_size + 1) * static_cast<int>(sizeof(int)), access_bytes)),
+        queue_bytes(round_up(queues * (queue_size + 1) * static_cast<int>(sizeof(int)), access_bytes)),
         // A share's values and bounds together, and room for both to start on a pack.
         staged_bytes(
             staged == 0 ? 0 : staged * static_cast<int>(sizeof(Element) < 4 ? 4 : sizeof(Element)) + 4 * access_bytes) {
@@ -45,9 +45,24 @@ inline constexpr int segment_min_blocks = (Kernel == SegmentKernel::columns ? 4 
 template <SegmentKernel Kernel, class Walk, int Warp, class Problem>
 GRIDSTRIDE_FUNCTION SegmentScratch<Problem> segment_scratch(const SegmentsJob<Problem>& job, int threads) {
   const int states = Kernel == SegmentKernel::rows ? threads : ceil_div(threads, Warp);
-  return {states, Kernel == SegmentKernel::carries ? threads : job.tiling.queue_size,
-          Kernel == SegmentKernel::columns && Walk::gpu ? job.tiling.share : 0};
+  constexpr bool stages = Kernel == SegmentKernel::columns && Walk::gpu;
+  return {states, stages ? 2 : 1, Kernel == SegmentKernel::carries ? threads : job.tiling.queue_size,
+          stages ? job.tiling.share : 0};
 }
+
+/// The whole, aligned packs among `count` values lie from `head` to `tail`.
+template <int Width>
+struct PackedPart {
+  int skew;  // From the start of the pack in which the values begin.
+  int head;
+  int tail;
+
+  template <class Element>
+  GRIDSTRIDE_FUNCTION PackedPart(const Element* values, int count)
+      : skew(static_cast<int>(reinterpret_cast<std::uintptr_t>(values) / sizeof(Element) % Width)),
+        head(gridstride::min((Width - skew) % Width, count)),
+        tail(head + (count - head) / Width * Width) {}
+};
 
 /// Starts copying a share's values of one column to `to`, and returns where the first of them lands.
 template <Team T, class Problem, class Element>
@@ -61,10 +76,10 @@ GRIDSTRIDE_FUNCTION const Element* stage_values(const T& team, const Problem& pr
       // The copy keeps the source's alignment, so all but its ends go in packs.
       constexpr int pack = access_bytes / sizeof(Element);
       const Element* from = line.data + share.first_value;
-      const auto skew = static_cast<int>(reinterpret_cast<std::uintptr_t>(from) % access_bytes / sizeof(Element));
-      to += skew;
-      head = gridstride::min((pack - skew) % pack, share.values);
-      tail = head + (share.values - head) / pack * pack;
+      const PackedPart<pack> packed(from, share.values);
+      to += packed.skew;
+      head = packed.head;
+      tail = packed.tail;
       for (int at = head + team.rank() * pack; at < tail; at += team.size() * pack) copy_async(to + at, from + at);
     }
   }
@@ -80,6 +95,23 @@ GRIDSTRIDE_FUNCTION const Element* stage_values(const T& team, const Problem& pr
   return to;
 }
 
+/// Calls visit(at, value) for this lane's share of a span of staged values, in rising order. All but its ends are read
+/// in packs.
+template <class Walk, class Element, class Visit>
+GRIDSTRIDE_FUNCTION void walk_staged(const Element* values, const Span& span, const Seat& seat, const Visit& visit) {
+  constexpr int width = pack_width<Walk, Element>();
+  const PackedPart<width> packed(values + span.begin, span.count);
+  const int body = span.begin + packed.head;
+  const int tail = span.begin + packed.tail;
+  const auto visit_pack = [&](int at, const auto& pack) {
+    GRIDSTRIDE_UNROLL
+    for (int i = 0; i < width; ++i) visit(at + i, pack[i]);
+  };
+  if (seat.lane < packed.head) visit(span.begin + seat.lane, values[span.begin + seat.lane]);
+  walk_packs<Walk, width, 2, true>(body, tail, seat.lane, seat.lanes, visit_pack, Line{values, 1});
+  if (packed.tail + seat.lane < span.count) visit(tail + seat.lane, values[tail + seat.lane]);
+}
+
 /// A GPU block stages one column of its share, so that threads can follow their own segments at no cost in bandwidth.
 template <Team T, class Job>
 GRIDSTRIDE_FUNCTION void fold_staged_share(const T& team, const Job& job, const Share& share, Index column,
@@ -87,8 +119,11 @@ GRIDSTRIDE_FUNCTION void fold_staged_share(const T& team, const Job& job, const 
   using Walk = typename T::Walk;
   const auto& problem = job.problem;
   const auto scratch = segment_scratch<SegmentKernel::columns, Walk, T::warp>(job, team.size());
-  const PieceQueue queue(scratch.queue(memory), job.tiling.queue_size);
-  queue.clear(team);
+  const auto queue_of = [&](bool is_long) {
+    return PieceQueue(scratch.queue(memory) + (is_long ? job.tiling.queue_size + 1 : 0), job.tiling.queue_size);
+  };
+  queue_of(false).clear(team);
+  queue_of(true).clear(team);
   const auto* values = stage_values(team, problem, share, column, scratch.staged(memory));
   int* bounds = reinterpret_cast<int*>(memory + scratch.bytes()) - (share.ends + 2);
   const int known = clipped(share.first_segment, share.ends + 2, problem.out.rows + 1);
@@ -98,37 +133,45 @@ GRIDSTRIDE_FUNCTION void fold_staged_share(const T& team, const Job& job, const 
   });
   if (team.rank() == 0 && known < share.ends + 2) bounds[share.ends + 1] = 0;  // No segment is open after the last.
   wait_for_copies();
-  team.barrier();  // Values and bounds are staged, and the queue is empty.
+  team.barrier();  // Values and bounds are staged, and the queues are empty.
 
-  const auto fold_span = [&]<int Batch>(const Span& span, int lane, int lanes, std::integral_constant<int, Batch>) {
-    auto state = problem.fold.identity();
-    const auto add = [&](int at, const auto& value) {
-      state = problem.fold.step(state, problem.row_at(share.first_value + at), value[0]);
-    };
-    walk_packs<Walk, 1, Batch, true>(span.begin, span.begin + span.count, lane, lanes, add, Line{values, 1});
-    return state;
+  auto state = problem.fold.identity();
+  const auto add = [&](int at, const auto& value) {
+    state = problem.fold.step(state, problem.row_at(share.first_value + at), value);
   };
   for (int piece = team.rank(); piece <= share.ends; piece += team.size()) {
     const Span span(bounds[piece], bounds[piece + 1]);
     if (span.count > job.tiling.short_limit) {
-      queue.push(piece);
-    } else {
-      deliver_piece(job, share, piece, span, column, fold_span(span, 0, 1, std::integral_constant<int, 4>{}));
+      queue_of(span.count > middling_limit).push(piece);
+      continue;
     }
+    state = problem.fold.identity();
+    walk_packs<Walk, 1, 4, true>(
+        span.begin, span.begin + span.count, 0, 1, [&](int at, const auto& value) { add(at, value[0]); },
+        Line{values, 1});
+    deliver_piece(job, share, piece, span, column, state);
   }
-  team.barrier();  // The queue is full.
+  team.barrier();  // The queues are full.
 
-  // Many long pieces are not very long, so they get part of a warp each; a single one gets the block.
-  const int waiting = queue.size();
-  const Seat seat = seat_in(team, waiting == 1 ? team.size() : waiting * 8 > team.size() / 2 ? 8 : 32);
-  for (int first = 0; first < waiting; first += seat.groups) {
-    const bool real = first + seat.group < waiting;
-    const int piece = queue[real ? first + seat.group : first];
-    const Span span(bounds[piece], real ? bounds[piece + 1] : 0);
-    const auto state =
-        merge_lanes(team, problem.fold, fold_span(span, seat.lane, seat.lanes, std::integral_constant<int, 8>{}), seat,
-                    scratch.states(memory));
-    if (real && seat.lane == 0) deliver_piece(job, share, piece, span, column, state);
+  GRIDSTRIDE_ROLLED
+  for (int is_long = 0; is_long < 2; ++is_long) {
+    const PieceQueue queue = queue_of(is_long == 1);
+    const int waiting = queue.size();
+    if (waiting == 0) continue;
+    const bool alone = waiting == 1 && queue_of(false).size() == 0;
+    const Seat seat = seat_in(team, is_long == 0 ? middling_lanes : alone ? team.size() : 32);
+    // Long pieces start from the last warp, which has the fewest of the others.
+    const int own = is_long == 0 ? seat.group : seat.groups - 1 - seat.group;
+    for (int first = 0; first < waiting; first += seat.groups) {
+      const bool real = first + own < waiting;
+      if (T::warp > 1 && lanes_where(real) == 0) break;
+      const int piece = queue[real ? first + own : first];
+      const Span span(bounds[piece], real ? bounds[piece + 1] : 0);
+      state = problem.fold.identity();
+      walk_staged<Walk>(values, span, seat, add);
+      state = merge_lanes(team, problem.fold, state, seat, scratch.states(memory));
+      if (real && seat.lane == 0) deliver_piece(job, share, piece, span, column, state);
+    }
   }
   team.barrier();  // Scratch may be filled again.
 }

@@ -16,7 +16,10 @@ struct FindCentre {
   GRIDSTRIDE_FUNCTION void operator()(Index column) const {
     T values[sample];
     GRIDSTRIDE_UNROLL
-    for (int i = 0; i < sample; ++i) values[i] = set.at(set.rows.rows * i / sample, column);
+    for (int i = 0; i < sample; ++i) {
+      const Index row = set.rows.rows * i / sample;
+      values[i] = set.framing(row)(set.rows(row, column));
+    }
     T mean = 0;
     GRIDSTRIDE_UNROLL
     for (const T value : values) mean += value / sample;

@@ -1,19 +1,20 @@
 // Plans and launches all-pairs distances and their reductions.
 #pragma once
 
-#include <gridstride/backends/stream.hpp>
-#include <gridstride/backends/tiled.hpp>
+#include <gridstride/backends/expanded.hpp>
 
 namespace gridstride::detail {
 
 template <class Exec, class Op, class T>
 Plan dispatch(const Call<Exec>& call, const DistanceProblem<Op, T>& problem) {
   if constexpr (HasNative<Exec> && Filterable<Op> && std::same_as<T, float>) {
-    const PairsShape shape = shape_of_pairs(problem);
-    const bool possible = shape.rows > 0 && shape.columns > 0 && shape.depth > 0 && shape.depth <= max_centred_columns;
-    if (request_of(call).wants_tensor_cores(possible, tensor_distances_pay(shape))) {
-      return run_tensor_then_tiled(call, problem, shut_gate(call, shape.rows, shape.columns));
+    if (request_of(call).wants_tensor_cores(can_be_centred(problem.a, problem.b),
+                                            tensor_distances_pay(shape_of_pairs(problem)))) {
+      return run_tensor_then_tiled(call, problem, shut_gate(call, problem.a.rows, problem.b.rows));
     }
+  }
+  if constexpr (precompiled_space<Exec> && Filterable<Op> && std::same_as<T, double>) {
+    if (wants_expansion(call, problem)) return run_expanded(call, problem);
   }
   Plan plan = start_tiles(call, problem);
   if (problem.a.rows > 0 && problem.b.rows > 0) run_tiled(call, problem, plan);

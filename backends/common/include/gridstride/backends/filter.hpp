@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gridstride/backends/float_scorer.hpp>
+#include <gridstride/backends/gate.hpp>
 #include <gridstride/detail/centre.hpp>
 #include <gridstride/plan/neighbours_plan.hpp>
 
@@ -14,12 +15,6 @@ namespace gridstride::detail {
 
 template <class Exec>
 struct HalfScorer;
-
-struct ClearWords {
-  int* words;
-
-  GRIDSTRIDE_FUNCTION void operator()(Index at) const { words[at] = 0; }
-};
 
 struct FindWildRows {
   const float* norms;
@@ -83,8 +78,7 @@ Plan filter_and_rank(const Call<Exec>& call, const FilterProblem<T>& problem, co
   const auto scored_base = scorer.prepare(base);
   const auto sample =
       shape.sample_step == 1 ? scored_base : scorer.prepare(base.subset(0, shape.sample_size, shape.sample_step));
-  int* wild_base = workspace.take<int>(1);
-  for_each_index(call, 1, ClearWords{wild_base});
+  int* wild_base = take_zeros(call, 1);
   for_each_index(call, base.rows.rows, FindWildRows{scored_base.norms, wild_base});
 
   Plan plan;
@@ -97,14 +91,13 @@ Plan filter_and_rank(const Call<Exec>& call, const FilterProblem<T>& problem, co
     const CentredRows<T> queries = all_queries.subset(first, count);
     const Answers<T> answers = problem.answers.rows(first, count);
     const Index bands = ceil_div(count, Gate::span);
-    int* marks = workspace.take<int>(2 * (bands + 1));
+    int* marks = take_zeros(call, 2 * (bands + 1));
     const Gate skipped{marks + 2 * bands + 1, marks + bands + 1, 1, 0};
     const Candidates candidates{workspace.take<int>(count),
                                 workspace.take<int>(count * shape.capacity),
                                 shape.capacity,
                                 workspace.take<float>(count),
                                 {marks + bands, marks, 1, 0}};
-    for_each_index(call, 2 * (bands + 1), ClearWords{marks});
 
     const auto scored_queries = scorer.prepare(queries);
     const QueryLimits<T> limits{Scorer::template bound<T>(problem.b.columns),

@@ -1,28 +1,11 @@
 // The neighbour filter's products in single precision, on the tiled kernel.
 #pragma once
 
-#include <gridstride/backends/stream.hpp>
+#include <gridstride/backends/centred_copy.hpp>
 #include <gridstride/backends/tiled.hpp>
 #include <gridstride/ops/filter_bound.hpp>
 
 namespace gridstride::detail {
-
-template <class T>
-struct RoundRows {
-  static constexpr int run = 4;
-  CentredRows<T> set;
-  Matrix<float> rounded;
-
-  GRIDSTRIDE_FUNCTION void operator()(Index unit) const {
-    const bool down = rounded.column_major();
-    const auto [line, part] = divide(unit, ceil_div(down ? rounded.rows : rounded.columns, run));
-    for (Index at = part * run; at < gridstride::min((part + 1) * run, down ? rounded.rows : rounded.columns); ++at) {
-      const Index row = down ? at : line;
-      const Index column = down ? line : at;
-      rounded(row, column) = set.mapping(row)(set.rows(row, column), column);
-    }
-  }
-};
 
 /// A scorer prepares sets of rows, each with its squared norms, and runs the filter's passes over two of them.
 template <class Exec>
@@ -43,18 +26,8 @@ struct FloatScorer {
 
   template <class T>
   Prepared prepare(const CentredRows<T>& set) const {
-    const Index rows = set.rows.rows;
-    const Index columns = set.rows.columns;
-    auto* values = call.workspace().template take<float>(rows * columns);
-    auto* norms = call.workspace().template take<float>(rows);
-    const bool down = set.rows.column_major();
-    const Matrix<float> rounded =
-        down ? row_major(values, columns, rows).transposed() : row_major(values, rows, columns);
-    for_each_index(call, (down ? columns : rows) * ceil_div(down ? rows : columns, RoundRows<T>::run),
-                   RoundRows<T>{set, rounded});
-    run(call.with({.variant = variant}),
-        RowPairsProblem<Dot, float>{Fold<Dot, float>({}), rounded.read_only(), rounded.read_only(), {norms, 1}});
-    return {rounded.read_only(), norms};
+    auto* norms = call.workspace().template take<float>(set.rows.rows);
+    return {copy_centred(call, variant, set, norms), norms};
   }
 
   /// Returns the minima, in up to `groups` groups of sets.

@@ -1,6 +1,7 @@
 // Picks the route of a Gram problem, and launches the split strategy.
 #pragma once
 
+#include <gridstride/backends/gate.hpp>
 #include <gridstride/backends/split_plan.hpp>
 #include <gridstride/ops/pairs_problems.hpp>
 

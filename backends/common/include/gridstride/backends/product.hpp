@@ -1,6 +1,7 @@
 // Chooses how a matrix product runs: by cuBLAS, or by the tiled, direct or rows strategy.
 #pragma once
 
+#include <gridstride/backends/gate.hpp>
 #include <gridstride/backends/rows.hpp>
 #include <gridstride/backends/stream.hpp>
 #include <gridstride/backends/tiled.hpp>

@@ -19,9 +19,11 @@ RowsShape shape_of_rows(const Problem& problem, Strategy requested) {
     return m.row_stride == 0 ||
            (m.row_stride == m.columns && m.column_stride == 1 && (!Walk::gpu || is_aligned(m.data, access_bytes)));
   };
+  const auto suits_packs = [](const Matrix<const T>& m) {
+    return m.rows >= Across::rows_per_pack && (m.row_stride != 1 || has_dense_packs<Walk, Across::rows_per_pack>(m));
+  };
   const Matrix<const T>& a = problem.a;
-  const bool packs =
-      all(reads_in_packs<Walk, T>) && (!Walk::gpu || (a.row_stride == 1 && !Heavy<decltype(problem.fold)>));
+  const bool packs = all(suits_packs) && (!Walk::gpu || (a.row_stride == 1 && !Heavy<decltype(problem.fold)>));
   const int rows_per_pack = packs ? Across::rows_per_pack : 1;
   const bool narrow = (requested == Strategy::automatic || requested == Strategy::narrow) && a.columns >= 2 &&
                       a.columns <= 4 && all(packed_rows);

@@ -12,7 +12,7 @@ Plan dispatch(const Call<Exec>& call, const SegmentsProblem<Op, T>& problem) {
   using Across = AcrossShape<Walk, T>;
   using State = typename SegmentsProblem<Op, T>::State;
   const Matrix<const T>& values = problem.values;
-  const int row_pack = reads_in_packs<Walk>(values.transposed()) ? Across::rows_per_pack : 1;
+  const int row_pack = values.columns >= Across::rows_per_pack ? Across::rows_per_pack : 1;
   const bool whole_rows = values.columns > 1 && !values.column_major();
   // Gathering a value fetches a line.
   const std::size_t step_bytes = problem.order == nullptr || whole_rows ? sizeof(T) : cache_line_bytes;

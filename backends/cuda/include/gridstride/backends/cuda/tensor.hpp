@@ -17,15 +17,6 @@ auto on_tensor_cores(const Call<Kokkos::Cuda>& call, const F& f) {
   return f(native::TensorLaunch{queue, call.workspace(), call.context.device().multiprocessors, call.plan.blocks});
 }
 
-/// A shut gate with a mark for each tile of a result, or with none.
-inline Gate shut_gate(const Call<Kokkos::Cuda>& call, Index rows = 0, Index columns = 0) {
-  const Index across = ceil_div(columns, Gate::span);
-  const Index marks = ceil_div(rows, Gate::span) * across;
-  int* words = call.workspace().take<int>(marks + 1);
-  clear(call, words, (marks + 1) * sizeof(int));
-  return {words, marks == 0 ? nullptr : words + 1, across, 1};
-}
-
 inline native::MeasuredRows measure_rows(const Call<Kokkos::Cuda>& call, const Matrix<const float>& rows) {
   auto* largest = call.workspace().take<float>(rows.rows);
   run(call.with({}),

@@ -30,10 +30,10 @@ struct GpuTuning {
     static constexpr int min_blocks = 2;
   };
 
-  /// Micro-tiles of four rows leave registers for their totals in double.
+  /// Square micro-tiles waste least along the diagonal.
   template <class T>
   struct GramTile : Tile<T> {
-    static constexpr int a_panels = 4 / Tile<T>::width;
+    static constexpr int a_panels = Tile<T>::b_panels;
     static constexpr int rows = 64;
     static constexpr int threads = 256;
     static constexpr int stage_bytes = 36 << 10;

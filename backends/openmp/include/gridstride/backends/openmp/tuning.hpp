@@ -1,6 +1,7 @@
 // The numbers for CPUs. They serve every host execution space.
 #pragma once
 
+#include <gridstride/plan/gram_plan.hpp>
 #include <gridstride/thread/walk.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -45,7 +46,7 @@ struct CpuTuningFor {
     static constexpr int rows = 64;
     static constexpr int threads = 1;
     static constexpr int stage_bytes = 32 << 10;
-    static constexpr int max_steps = 128;  // A sum of 128 floats errs by 7.7e-6 at worst.
+    static constexpr int max_steps = longest_gram_run;
   };
 
   /// Far from the diagonal, larger tiles stage less and two vectors share each broadcast. They need the second-level

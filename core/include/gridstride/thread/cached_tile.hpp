@@ -51,29 +51,16 @@ class CachedTile {
   }
 
  private:
-  /// A core has room for a dozen or so lines on their way, and stalls if asked for more. So it asks for a few before
-  /// each stretch of a step.
-  static constexpr int stretch_depth = 16;
-
-  /// The `share`-th run of `lines` cache lines from `panels`.
-  class Fetcher {
-   public:
-    GRIDSTRIDE_FUNCTION Fetcher(const T* panels, int share, int lines)
-        : panels_(panels),
-          next_(share * lines),
-          end_(next_ + lines),
-          few_(ceil_div(lines * stretch_depth, Tile::depth)) {}
+  /// A core has room for a dozen or so lines on their way, and stalls if asked for more. So it asks bit by bit.
+  struct Fetcher {
+    const T* panels;
+    Index next;
+    Index step_bytes;
 
     GRIDSTRIDE_FUNCTION void fetch_some() {
-      for (const int end = gridstride::min(next_ + few_, end_); next_ < end; ++next_)
-        prefetch(panels_, Index{next_} * cache_line_bytes);
+      prefetch(panels, next);
+      next += step_bytes;
     }
-
-   private:
-    const T* panels_;
-    int next_;
-    int end_;
-    int few_;
   };
 
   /// A block that folds rows meets many tiles of the same ones, and packs them once.
@@ -101,27 +88,24 @@ class CachedTile {
     const int down = ceil_div(unit.rows, Micro::rows);
     const int across = ceil_div(unit.columns, Micro::columns);
     // Each micro-tile fetches its share of what was packed for it to read next: b's next panels, and a's next step.
-    constexpr int line = cache_line_bytes / sizeof(T);
+    constexpr int element = sizeof(T);
     const bool more_steps = !job.tiling.fused && step + 1 < unit.end_step;
     const bool more_columns = !job.tiling.fused && j + 1 < across;
-    const int a_lines = more_steps ? ceil_div(Micro::rows * depth, line * across) : 0;
-    const int b_lines = more_steps || more_columns ? ceil_div(Micro::columns * depth, line * down) : 0;
+    const Index a_bytes = more_steps ? ceil_div(Micro::rows * element, across) : 0;
+    const Index b_bytes = more_steps || more_columns ? ceil_div(Micro::columns * element, down) : 0;
     const T* next_a = more_steps ? job.packed.a.panels.at(step + 1, unit.top / Micro::rows) : a;
     const T* next_b = more_steps && !more_columns ? job.packed.b.panels.at(step + 1, unit.left / Tile::width)
                                                   : b + Micro::columns * depth;
     const int count = clipped(step * depth, depth, job.problem.a.columns);
-    const int stretch = a_lines + b_lines > 0 ? stretch_depth : count;
     for (int i = 0; i < down; ++i) {
-      Fetcher a_share(next_a, j * down + i, a_lines);
-      Fetcher b_share(next_b, i, b_lines);
+      Fetcher a_share{next_a, a_bytes * depth * (j * down + i), a_bytes};
+      Fetcher b_share{next_b, b_bytes * depth * i, b_bytes};
       Micro micro;
       micro.reset(op);
-      for (int k = 0; k < count; k += stretch) {
+      micro.advance_rolled(op, a + i * Micro::rows * depth, 0, b, Tile::width * depth, step * depth, count, [&] {
         a_share.fetch_some();
         b_share.fetch_some();
-        micro.advance(op, a + i * Micro::rows * depth + k * Tile::a_width, 0, b + k * Tile::width, Tile::width * depth,
-                      step * depth + k, gridstride::min(stretch, count - k));
-      }
+      });
       micro.flush(op, totals_ + i * Micro::rows * pitch_ + j * Micro::columns, pitch_, 0, Tile::width,
                   step == unit.first_step);
     }

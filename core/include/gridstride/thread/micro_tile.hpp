@@ -92,10 +92,18 @@ struct MicroTile {
     if constexpr (Tile::unroll > 1 && Real<T> && !Costly<Op>) {
       if (count == Tile::depth) return advance_whole(op, a, a_gap, b, b_gap, position);
     }
+    advance_rolled(op, a, a_gap, b, b_gap, position, count, [] {});
+  }
+
+  template <class Op, class BeforeStep>
+  GRIDSTRIDE_FUNCTION void advance_rolled(const Op& op, const T* a, int a_gap, const T* b, int b_gap, Index position,
+                                          int count, const BeforeStep& before_step) {
     with_stepper(op, [&](const auto& stepper) {
       GRIDSTRIDE_ROLLED
-      for (int k = 0; k < count; ++k)
+      for (int k = 0; k < count; ++k) {
+        before_step();
         step(stepper, a + k * Tile::a_width, a_gap, b + k * Tile::width, b_gap, position + k);
+      }
     });
   }
 

@@ -106,6 +106,7 @@ TEST_F(PlansFile, KeepsAnyNameAndEveryDigit) {
 
 TEST_F(PlansFile, RefusesEveryTruncation) {
   const std::string whole = contents(stored_file());
+  ASSERT_NE(whole.rfind('}'), std::string::npos);
   for (std::size_t size = 0; size < whole.rfind('}'); size += 7) {
     EXPECT_THROW(TunedPlans::from_json(whole.substr(0, size)), Error) << size;
   }

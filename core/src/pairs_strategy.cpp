@@ -107,7 +107,7 @@ bool expansion_pays(const Request& request, const PairsShape& shape) {
   const Device& device = request.device;
   const bool has_cores = device.architecture >= 80 && device.fast_doubles && request.plan.variant != Variant::portable;
   // The result is passed over twice, and some data must be measured directly after all.
-  return has_cores && shape.depth >= 128 && std::min(shape.rows, shape.columns) >= 256 && terms_of(shape) >= 1e9;
+  return has_cores && shape.depth >= 128 && std::min(shape.rows, shape.columns) >= 512 && terms_of(shape) >= 1e9;
 }
 
 ExpansionLimits expansion_limits(const Device& device, const PairsShape& shape, bool rooted) {

@@ -7,6 +7,8 @@ namespace gridstride::detail {
 
 /// Steps after which sums move to double. A sum of so many floats errs by 7.7e-6 at worst.
 inline constexpr int longest_gram_run = 128;
+/// The same for a GPU's sums that are doubles already, which then err by 2.3e-13.
+inline constexpr int longest_double_gram_run = 2048;
 
 struct GramShape {
   Index length;  // The inner dimension.

@@ -29,17 +29,28 @@ struct GramUnit {
   double* partial;  // Null if the kernel finishes the tile itself.
 };
 
+/// The row and column of a tile in an upper triangle that is numbered along its rows.
+GRIDSTRIDE_FUNCTION Quotient place_in_triangle(Index tile, Index side) {
+  const auto first_of = [side](Index row) { return row * side - row * (row - 1) / 2; };
+  Index row = 0;
+  for (Index beyond = side; beyond - row > 1;) {
+    const Index middle = (row + beyond) / 2;
+    if (first_of(middle) <= tile) {
+      row = middle;
+    } else {
+      beyond = middle;
+    }
+  }
+  return {row, row + tile - first_of(row)};
+}
+
 /// The tiles of one split are neighbours, so that they find its rows in the cache.
 template <class T>
 GRIDSTRIDE_FUNCTION GramUnit<T> gram_unit(const GramOperands<T>& operands, const GramTiling& tiling, double* partials,
                                           Index index) {
   const auto [split, tile] = divide(index, tiling.tiles);
-  Quotient place{0, tile};
-  if (operands.symmetric) {
-    for (; place.rest >= tiling.column_tiles; place.rest += ++place.whole) place.rest -= tiling.column_tiles;
-  } else {
-    place = divide(tile, tiling.column_tiles);
-  }
+  const Quotient place =
+      operands.symmetric ? place_in_triangle(tile, tiling.column_tiles) : divide(tile, tiling.column_tiles);
   const Index top = place.whole * tiling.panel;
   const Index left = place.rest * tiling.panel;
   const Index first = split * tiling.split_length;
@@ -82,7 +93,7 @@ GRIDSTRIDE_FUNCTION void write_sums(const T& team, const GramResult<Out>& result
     const auto length = static_cast<int>(out.columns);
     // Entry (i, j) is wanted if i <= j + lead.
     const int lead = symmetric ? static_cast<int>(gridstride::min(left - top, Index{1} << 20)) - mirrored : 1 << 20;
-    const Seat seat = seat_in(team, T::Walk::gpu ? lanes_for(strips, 32) : team.size());
+    const Seat seat = seat_in(team, T::Walk::gpu ? lanes_for(strips, team.size()) : team.size());
     for (int strip = seat.lane; strip < strips; strip += seat.lanes) {
       const int first = (by_columns ? 0 : gridstride::max(strip - lead, 0)) + seat.group;
       const int end = by_columns ? gridstride::min(strip + lead + 1, length) : length;
@@ -100,10 +111,8 @@ GRIDSTRIDE_FUNCTION void write_sums(const T& team, const GramResult<Out>& result
         }
       }
       if (beta == 0) {
-        Out* entry = to.data;
-        const double* sum = own.data;
-        for (int at = 0; at < count; ++at, entry += to.stride, sum += own.stride)
-          *entry = static_cast<Out>(alpha * *sum);
+        walk_packs<typename T::Walk, 1, T::Walk::scalar_batch, false>(
+            0, count, 0, 1, [&](int at, const auto& sum) { to[at] = static_cast<Out>(alpha * sum[0]); }, own);
       } else {
         for (int at = 0; at < count; ++at) write_entry(to[at], alpha * own[at], beta);
       }

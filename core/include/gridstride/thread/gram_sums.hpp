@@ -67,7 +67,7 @@ class GroupedGramSums {
     }
     // No later stage is longer than this one.
     held_ += steps + groups - 1;
-    if (held_ + steps + groups - 1 > longest_gram_run * groups) flush(team);
+    if (held_ + steps + groups - 1 > longest_run * groups) flush(team);
   }
 
   /// Leaves the partial result complete.
@@ -78,6 +78,7 @@ class GroupedGramSums {
 
  private:
   using Micro = MicroTile<Tile, Work>;
+  static constexpr int longest_run = std::same_as<Work, float> ? longest_gram_run : longest_double_gram_run;
   static constexpr int rows_at_once = 4;
   static constexpr int entries = rows_at_once * Micro::columns;
   static constexpr int pitch = Tile::threads + 1;  // Both the writers and the readers are in different banks.

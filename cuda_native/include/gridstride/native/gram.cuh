@@ -55,12 +55,14 @@ __device__ __forceinline__ void deliver_slab(const TensorGram<T>& job, const Gra
   };
   if (job.singles.out.data != nullptr) return finish(job.singles);
   if (job.doubles.out.data != nullptr) return finish(job.doubles);
-  for (int at = static_cast<int>(threadIdx.x); at < Tile::row_step * Tile::panel; at += Tile::threads) {
-    const int i = at / Tile::panel;
-    const int j = at % Tile::panel;
-    if (i < slab.rows && j < slab.columns && (!unit.diagonal || top + i <= j))
-      unit.partial[(top + i) * job.tiling.partial_pitch + j] = slab(i, j);
-  }
+  const Seat seat = seat_in(Block{}, Tile::panel);
+  const int j = seat.lane;
+  const auto end = static_cast<int>(j >= slab.columns ? 0
+                                    : unit.diagonal   ? min(slab.rows, Index{j - top + 1})
+                                                      : slab.rows);
+  walk_packs<GpuWalk, 1, GpuWalk::scalar_batch, false>(
+      0, end, seat.group, seat.groups,
+      [&](int i, const auto& sum) { unit.partial[(top + i) * job.tiling.partial_pitch + j] = sum[0]; }, slab.column(j));
 }
 
 /// Finishes a whole tile that overwrites its part of the result, and returns whether it was one. With few rows, passing
@@ -190,7 +192,7 @@ void enqueue(const Queue& queue, const GramJob<GramProblem<T, Out>>& job, Plan& 
     }
     plan.scratch_bytes =
         2 * Tile::panel * sizeof(double) +
-        std::max(Tile::stages * staged.stage_size * sizeof(T), Tile::row_step * Tile::slab_pitch * sizeof(double));
+        std::max(Tile::stages * staged.stage_size * sizeof(T), Tile::slab_rows * Tile::slab_pitch * sizeof(double));
     start(queue, multiply_gram<Tile, T>, plan.blocks, Tile::threads, plan.scratch_bytes, staged);
   });
   if (finishes) return;

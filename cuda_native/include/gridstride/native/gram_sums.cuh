@@ -113,25 +113,20 @@ class WarpSums {
   template <class Deliver>
   __device__ __forceinline__ void drain(double* memory, const Deliver& deliver) const {
     double* own = memory + (top_ + threadIdx.x % 32 / 4) * Tile::slab_pitch + threadIdx.x % 4 * 2;
+    constexpr int steps = Tile::slab_rows / Tile::row_step;
     GRIDSTRIDE_UNROLL
-    for (int i = 0; i < a_count; ++i) {
-      if (i * Tile::row_step >= rows_) break;
+    for (int first = 0; first < a_count; first += steps) {
+      const int top = first * Tile::row_step;
+      if (top >= rows_) break;
       GRIDSTRIDE_ROLLED
       for (int turn = 0; turn < Tile::groups; ++turn) {
         __syncthreads();  // The last group's sums are in, or the stages or the last slab are done with.
+        if (turn != group_) continue;
         GRIDSTRIDE_UNROLL
-        for (int entry = 0; entry < b_count * 2; ++entry) {
-          const int j = entry / 2;
-          const int half = entry % 2;
-          if (turn != group_ || !needed(i, j)) continue;
-          auto* pair = reinterpret_cast<double2*>(own + 8 * half * Tile::slab_pitch + column_of(j));
-          const double2 before = turn == 0 ? double2{} : *pair;
-          *pair = {before.x + sums_[i][j][2 * half], before.y + sums_[i][j][2 * half + 1]};
-        }
+        for (int i = 0; i < steps; ++i) add_to_slab(first + i, own + i * Tile::row_step * Tile::slab_pitch, turn == 0);
       }
       __syncthreads();  // The slab is complete.
-      const int top = i * Tile::row_step;
-      deliver(top, Matrix<double>{memory, min(Tile::row_step, rows_ - top), columns_, Tile::slab_pitch, 1});
+      deliver(top, Matrix<double>{memory, min(Tile::slab_rows, rows_ - top), columns_, Tile::slab_pitch, 1});
     }
     __syncthreads();  // The stages may be filled again.
   }
@@ -153,6 +148,19 @@ class WarpSums {
  private:
   static constexpr int a_count = ceil_div(Tile::panel, Tile::row_step);
   static constexpr int b_count = Tile::panel / Tile::column_step;
+
+  /// The i-th row of fragments. `own` is this lane's place in the first of them.
+  __device__ __forceinline__ void add_to_slab(int i, double* own, bool starts) const {
+    GRIDSTRIDE_UNROLL
+    for (int j = 0; j < b_count; ++j) {
+      if (!needed(i, j)) continue;
+      GRIDSTRIDE_UNROLL
+      for (int entry = 0; entry < 4; ++entry) {
+        double& total = own[entry / 2 * 8 * Tile::slab_pitch + column_of(j) + entry % 2];
+        total = (starts ? 0 : total) + sums_[i][j][entry];
+      }
+    }
+  }
 
   /// Finds the fixed pattern that is `Across` fragments of a warp wide, or narrower.
   template <bool Plain, int Across = b_count>

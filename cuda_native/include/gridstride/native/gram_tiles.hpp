@@ -17,7 +17,9 @@ struct GramTile {
   static constexpr int warp_columns = WarpColumns;
   static constexpr int column_step = 8 * WarpColumns;  // Between a warp's fragments.
   static constexpr int row_step = 16 * WarpRows;
-  static constexpr int slab_pitch = Panel + 2;  // Of `row_step` rows of sums on their way out.
+  // Sums pass through shared memory on their way out, where both their rows and their columns lie in different banks.
+  static constexpr int slab_rows = std::clamp(Panel, row_step, 64);
+  static constexpr int slab_pitch = Panel + 1;
   static constexpr int groups = Panel == 128 ? 1 : 4 / (WarpRows * WarpColumns);
   static constexpr int threads = 32 * WarpRows * WarpColumns * groups;
   // A triangle of 64 takes 160 registers a thread, so two blocks fit; the narrow ones need more warps to hide latency.

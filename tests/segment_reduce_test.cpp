@@ -82,6 +82,18 @@ TEST_P(SegmentReduce, MiddlingAndLongPiecesShareABlockAtEveryAlignment) {
   }
 }
 
+// A GPU stages such rows whole with one lane, and reads them in place with more.
+TEST_P(SegmentReduce, NarrowRowsInPiecesOfEveryLength) {
+  constexpr std::array<Index, 9> lengths{33, 3, 256, 0, 257, 32, 1, 700, 35};
+  const Integers offsets = offsets_for(
+      lengths.size(), [&](Index s) { return lengths[s]; }, 1);
+  const int lanes = session.backend().is_gpu ? 4 : 0;
+  for (const Index width : {2, 3, 7, 16, 31, 48}) {
+    check(random({offsets.back(), width}), offsets, {Reduction::sum, Reduction::variance},
+          {all_row_major, all_different}, {{.items = 32, .lanes = 1}, {.lanes = 1}, {.items = 8, .lanes = lanes}});
+  }
+}
+
 TEST_P(SegmentReduce, OneHugeSegment) {
   check_sums({0, 9001});
   check_sums({0, 1, 1, 8999, 9001});

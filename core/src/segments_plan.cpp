@@ -1,6 +1,7 @@
 #include <gridstride/plan/segments_plan.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace gridstride::detail {
 namespace {
@@ -65,26 +66,45 @@ Strategy preferred_strategy(const Request& request, const SegmentsShape& shape) 
   return small ? Strategy::team_per_segment : Strategy::balanced;
 }
 
-void plan_columns(const Request& request, const SegmentsShape& shape, Plan& plan, SegmentTiling& tiling) {
+constexpr int staging_threads = 128;
+
+Index staged_bytes(const SegmentsShape& shape, Index elements) {
+  return elements * std::max<int>(shape.element_bytes, sizeof(int));
+}
+
+/// Lanes across a narrow row would mostly idle, and read it in small accesses.
+bool stages_rows(const Request& request, const SegmentsShape& shape, const Plan& plan) {
+  const int threads = plan.threads == 0 ? staging_threads : plan.threads;
+  const bool possible = request.device.is_gpu && shape.columns <= threads &&
+                        staged_bytes(shape, shape.columns) <= 256 &&
+                        staged_bytes(shape, Index{threads} * plan.items) <= staged_bytes_limit;
+  return possible && (plan.lanes == 1 || (plan.lanes == 0 && shape.columns <= 32));
+}
+
+/// A thread follows one column through a segment, and a block takes `width` columns.
+void plan_columns(const Request& request, const SegmentsShape& shape, int width, Plan& plan, SegmentTiling& tiling) {
   const bool gpu = request.device.is_gpu;
-  settle(plan.threads, gpu ? 128 : 1);
-  const int bytes = std::max<int>(shape.element_bytes, sizeof(int));
+  settle(plan.threads, gpu ? staging_threads : 1);
   const Index length = shape.values + shape.segments;
-  const Index work = length * shape.columns;
   // A GPU's share is the whole if scratch holds that, and otherwise shrinks until the machine is full.
-  const Index most = 16384 / bytes / plan.threads;
-  const Index to_fill = power_of_two(work / (4 * Index{request.device.multiprocessors} * plan.threads));
-  const bool whole = ceil_div(length, plan.threads) * plan.threads * bytes <= staged_bytes_limit;
-  const Index gpu_items = whole ? ceil_div(length, plan.threads) : std::min(std::max<Index>(to_fill, 4), most);
+  const Index most = staged_bytes_limit / 2 / staged_bytes(shape, plan.threads);
+  const Index to_fill =
+      power_of_two(length * shape.columns / (4 * Index{request.device.multiprocessors} * plan.threads));
+  const Index least = std::max(4, ceil_div(32 * width, plan.threads));  // Each column of a share leaves carries.
+  const Index all = ceil_div(length * width, plan.threads);
+  const bool whole = staged_bytes(shape, all * plan.threads) <= staged_bytes_limit;
+  const Index gpu_items = whole ? all : std::min(std::max(to_fill, least), most);
   settle(plan.items,
          std::max<Index>(gpu ? gpu_items : cpu_share_length(request, shape, std::max<Index>(shape.columns, 1)), 1));
-  if (gpu && Index{plan.threads} * plan.items * bytes > staged_bytes_limit) {
+  if (gpu && staged_bytes(shape, Index{plan.threads} * plan.items) > staged_bytes_limit) {
     request.refuse("plan.threads x plan.items is " + std::to_string(Index{plan.threads} * plan.items) +
-                   " but scratch holds at most " + std::to_string(staged_bytes_limit / bytes) + " values");
+                   " but scratch holds at most " + std::to_string(staged_bytes_limit / staged_bytes(shape, 1)) +
+                   " values");
   }
   plan.lanes = 1;
-  tiling.share = plan.threads * plan.items;
-  tiling.band = 1;
+  tiling.lanes = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(plan.threads / width, 32))));
+  tiling.share = plan.threads * plan.items / width;
+  tiling.band = width;
   tiling.short_limit = gpu ? 32 : tiling.share;
 }
 
@@ -108,6 +128,7 @@ void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& p
       one_share ? ceil_div(length + 1, groups) : std::clamp<Index>(length * bands / (Index{groups} * 1024), 8, 64);
   settle(plan.items, gpu ? gpu_items : cpu_share_length(request, shape, bands));
   tiling.share = groups * plan.items;
+  tiling.lanes = plan.lanes;
   tiling.row_pack = shape.row_pack;
   tiling.short_limit = groups == 1 ? tiling.share : std::max(2 * plan.items, 16);
 }
@@ -130,12 +151,11 @@ SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, 
     settle_blocks(ceil_div(shape.segments * shape.columns, plan.threads / plan.lanes));
     return tiling;
   }
-  if (shape.whole_rows) {
+  if (shape.whole_rows && !stages_rows(request, shape, plan)) {
     plan_whole_rows(request, shape, plan, tiling);
   } else {
-    plan_columns(request, shape, plan, tiling);
+    plan_columns(request, shape, shape.whole_rows ? static_cast<int>(shape.columns) : 1, plan, tiling);
   }
-  tiling.lanes = plan.lanes;
   tiling.shares = std::max<Index>(ceil_div(shape.values + shape.segments, tiling.share), 1);
   tiling.bands = ceil_div(shape.columns, tiling.band);
   tiling.queue_size = tiling.share / tiling.short_limit + 1;

@@ -21,8 +21,7 @@ struct FindSharesKernel : KernelTraits<max_segment_threads> {
 
 /// Shares of many short segments cost more than those of one long one.
 template <SegmentKernel Kernel, class Job>
-struct SegmentsKernel
-    : KernelTraits<max_segment_threads, segment_min_blocks<Kernel, Job>, Kernel == SegmentKernel::columns> {
+struct SegmentsKernel : KernelTraits<max_segment_threads, segment_min_blocks<Kernel, Job>, follows_segments(Kernel)> {
   Job job;
   int scratch_bytes;
 
@@ -35,7 +34,7 @@ struct SegmentsKernel
 template <class Tuning, class Exec, class Problem>
 void launch_portable(const Exec& exec, const SegmentsJob<Problem>& job, Plan& plan) {
   using Job = SegmentsJob<Problem>;
-  launch_segments(
+  launch_segments<typename Tuning::Walk>(
       job, plan,
       [&](Index blocks, int threads) {
         launch_teams<Tuning>(exec, "gridstride::segments::search", blocks, threads, 0, FindSharesKernel<Job>{{}, job});

@@ -30,7 +30,7 @@ struct SegmentTiling {
   Index shares;
   int band;  // Columns that a block takes with a share.
   Index bands;
-  int lanes;
+  int lanes;        // Across a row, or down each column of a long piece of narrow rows.
   int row_pack;     // 0 unless lanes go across rows.
   int short_limit;  // A longer piece of a segment waits for more threads.
   int queue_size;

@@ -23,7 +23,7 @@ __global__ void __launch_bounds__(max_segment_threads, segment_min_blocks<Kernel
 template <class Problem>
 void enqueue(const Queue& queue, const SegmentsJob<Problem>& job, Plan& plan) {
   using Job = SegmentsJob<Problem>;
-  launch_segments(
+  launch_segments<GpuWalk>(
       job, plan, [&](Index blocks, int threads) { start(queue, search_shares<Job>, blocks, threads, 0, job); },
       [&]<SegmentKernel Kernel>(SegmentKernelTag<Kernel>, Index blocks, int threads) {
         const std::size_t bytes = segment_scratch<Kernel, GpuWalk, Block::warp>(job, threads).bytes();

@@ -57,14 +57,14 @@ struct ScoringJob {
     const bool resident = a.chunks < ASlots;
     const auto column_tiles = static_cast<int>(ceil_div(b.rows, panel_rows));
     const auto step = static_cast<int>(groups);
-    for (Index unit = blockIdx.x; unit < units(); unit += gridDim.x) {
-      const Quotient place = divide(unit, ceil_div(a.rows, panel_rows));
-      const auto group = static_cast<int>(place.whole);
+    const auto row_tiles = static_cast<unsigned>(ceil_div(a.rows, panel_rows));
+    for (unsigned unit = blockIdx.x; unit < units(); unit += gridDim.x) {
+      const auto group = static_cast<int>(unit / row_tiles);
       for (int tile = group; tile < column_tiles; tile += step) {
         const bool first = tile == group;
         const bool last = tile + step >= column_tiles;
-        visit(TileWork{place.rest, tile, 0, static_cast<int>(a.chunks), first || !resident, last || !resident}, group,
-              first, last);
+        visit(TileWork{unit % row_tiles, tile, 0, static_cast<int>(a.chunks), first || !resident, last || !resident},
+              group, first, last);
       }
     }
   }

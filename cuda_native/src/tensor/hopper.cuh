@@ -16,12 +16,11 @@ struct TransferBarrier {
 
   /// Waits until the phase of this parity is complete.
   __device__ void wait(unsigned parity) const {
-    for (unsigned done = 0; done == 0;) {  // NOLINT(bugprone-infinite-loop): the asm sets it
-      asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
-                   : "=r"(done)
-                   : "r"(address), "r"(parity)
-                   : "memory");
-    }
+    // A loop outside the asm would count as divergent.
+    asm volatile(
+        "{ .reg .pred p; again: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1; @!p bra again; }" ::"r"(address),
+        "r"(parity)
+        : "memory");
   }
 
   /// Arrives, and has the copy engine bring `bytes` to shared memory; the phase completes when they are there.
@@ -48,10 +47,14 @@ struct Fragments {
   __device__ static int column(int i) { return i / 4 * 8 + static_cast<int>(threadIdx.x % 4 * 2) + i % 2; }
 };
 
-/// Describes rows of 64 halves from a shared address, in the 128-byte swizzle: groups of eight rows lie 1024 bytes
-/// apart.
-__device__ __forceinline__ std::uint64_t describe_rows(unsigned address) {
-  return (address >> 4 & 0x3FFF) | std::uint64_t{1} << 16 | std::uint64_t{1024 >> 4} << 32 | std::uint64_t{1} << 62;
+/// Describes rows of 64 halves from a shared address and their step-th 16 on, in the 128-byte swizzle: groups of eight
+/// rows lie 1024 bytes apart.
+__device__ __forceinline__ std::uint64_t describe_rows(unsigned address, int step) {
+  constexpr unsigned high = 1024 >> 4 | 1U << 30;
+  const unsigned low = ((address >> 4 & 0x3FFF) | 1U << 16) + 2 * step;
+  std::uint64_t descriptor;
+  asm("mov.b64 %0, {%1, %2};" : "=l"(descriptor) : "r"(low), "n"(high));
+  return descriptor;
 }
 
 #define GRIDSTRIDE_FOUR(i) \
@@ -64,20 +67,25 @@ __device__ __forceinline__ void begin_products(Fragments& sums) {
   asm volatile("wgmma.fence.sync.aligned;" : GRIDSTRIDE_SUMS::"memory");
 }
 
-/// Starts sums (+)= a b' over 64 columns, for 64 rows of a and 128 of b.
+/// Starts sums (+)= a b' over the step-th 16 columns, for 64 rows of a and 128 of b.
+__device__ __forceinline__ void multiply_step(Fragments& sums, unsigned a, unsigned b, int step, bool accumulate) {
+  asm volatile(
+      "{ .reg .pred p; setp.ne.b32 p, %66, 0; wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
+      "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "
+      "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
+      "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
+      "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+      "}, %64, %65, p, 1, 1, 0, 0; }"
+      : GRIDSTRIDE_SUMS
+      : "l"(describe_rows(a, step)), "l"(describe_rows(b, step)), "r"(int{accumulate}));
+}
+
+/// The same over 64 columns. In a loop that the compiler keeps, each product would wait for the last.
 __device__ __forceinline__ void multiply_panels(Fragments& sums, unsigned a, unsigned b, bool accumulate) {
-  GRIDSTRIDE_UNROLL
-  for (int step = 0; step < 4; ++step) {
-    asm volatile(
-        "{ .reg .pred p; setp.ne.b32 p, %66, 0; wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
-        "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "
-        "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
-        "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
-        "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-        "}, %64, %65, p, 1, 1, 0, 0; }"
-        : GRIDSTRIDE_SUMS
-        : "l"(describe_rows(a) + 2 * step), "l"(describe_rows(b) + 2 * step), "r"(int{accumulate || step > 0}));
-  }
+  multiply_step(sums, a, b, 0, accumulate);
+  multiply_step(sums, a, b, 1, true);
+  multiply_step(sums, a, b, 2, true);
+  multiply_step(sums, a, b, 3, true);
 }
 
 __device__ __forceinline__ void finish_products(Fragments& sums) {

@@ -89,8 +89,10 @@ class Pipeline {
   static constexpr int bytes = panels_bytes + 256;
 
   /// `memory` is aligned to the swizzle's 1024 bytes.
-  __device__ explicit Pipeline(unsigned memory)
-      : a_{memory, memory + panels_bytes}, b_{memory + ASlots * panel_bytes, memory + panels_bytes + 16 * ASlots} {}
+  __device__ Pipeline(unsigned memory, int warpgroup)
+      : a_{memory, memory + panels_bytes},
+        b_{memory + ASlots * panel_bytes, memory + panels_bytes + 16 * ASlots},
+        own_rows_((warpgroup - 1) * (panel_bytes / 2)) {}
 
   __device__ void initialise() {
     a_.initialise();
@@ -113,7 +115,6 @@ class Pipeline {
 
   /// Leaves this thread's share of the tile in `sums`.
   __device__ __forceinline__ void multiply(const TileWork& work, Fragments& sums) {
-    const unsigned own_rows = Consumers{}.rank() / 128 * (panel_bytes / 2);
     auto a = a_;
     if constexpr (Parts == 2) {
       GRIDSTRIDE_UNROLL
@@ -123,7 +124,7 @@ class Pipeline {
     for (int chunk = 0; chunk < work.chunks; ++chunk) {
       const auto a_high = a.next();
       const auto b_high = b_.next();
-      const unsigned left = a_high.await() + own_rows;
+      const unsigned left = (work.loads_a ? a_high.await() : a_high.panel()) + own_rows_;
       const unsigned right = b_high.await();
       if constexpr (Parts == 1) {
         begin_products(sums);
@@ -134,7 +135,7 @@ class Pipeline {
         // sums are added outside, with rounding.
         const auto a_low = a.next();
         const auto b_low = b_.next();
-        const unsigned left_low = a_low.await() + own_rows;
+        const unsigned left_low = a_low.await() + own_rows_;
         const unsigned right_low = b_low.await();
         begin_products(chunk_sums_);
         multiply_panels(chunk_sums_, left_low, right, false);
@@ -157,6 +158,7 @@ class Pipeline {
  private:
   RingCursor<ASlots> a_;
   RingCursor<BSlots> b_;
+  unsigned own_rows_;  // Where this warpgroup's half of a panel of a begins.
   Fragments chunk_sums_ = {};
 };
 
@@ -166,10 +168,12 @@ template <class Job>
 __global__ void __launch_bounds__(tensor_threads, 1) run_on_tensor_cores(const __grid_constant__ Job job) {
   extern __shared__ __align__(1024) char tensor_memory[];
   if (job.declines()) return;
-  typename Job::Pipe pipe(static_cast<unsigned>(__cvta_generic_to_shared(tensor_memory)));
+  // The shuffle shows the compiler that it is uniform, so the rings and descriptors stay in uniform registers.
+  const int warpgroup = __shfl_sync(~0U, static_cast<int>(threadIdx.x) / 128, 0);
+  typename Job::Pipe pipe(static_cast<unsigned>(__cvta_generic_to_shared(tensor_memory)), warpgroup);
   if (threadIdx.x == 0) pipe.initialise();
   __syncthreads();  // The barriers are ready.
-  if (threadIdx.x < tensor_threads - consumer_threads) {
+  if (warpgroup == 0) {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 56;");
     if (threadIdx.x == 0)
       job.for_each_tile([&](const TileWork& work, const auto&...) { pipe.produce(job.a, job.b, work); });

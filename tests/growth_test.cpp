@@ -44,7 +44,7 @@ TEST_P(Growth, DistancesInDoubleHoldOneCopyOfLongRows) {
   const auto [workspace, operands] = bytes_of(
       [&](Index rows) {
         const auto doubles = [&](const Shape& shape) { return array_of(shape, Type::f64); };
-        call::pairwise_distance(session, doubles({rows, 1024}), doubles({256, 1024}), doubles({rows, 256}),
+        call::pairwise_distance(session, doubles({rows, 1024}), doubles({512, 1024}), doubles({rows, 512}),
                                 Metric::euclidean, {});
       },
       4'000'000);

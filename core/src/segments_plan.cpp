@@ -67,6 +67,7 @@ Strategy preferred_strategy(const Request& request, const SegmentsShape& shape) 
 }
 
 constexpr int staging_threads = 128;
+constexpr int least_staged_rows = 32;  // Each column of a share leaves carries.
 
 Index staged_bytes(const SegmentsShape& shape, Index elements) {
   return elements * std::max<int>(shape.element_bytes, sizeof(int));
@@ -75,10 +76,14 @@ Index staged_bytes(const SegmentsShape& shape, Index elements) {
 /// Lanes across a narrow row would mostly idle, and read it in small accesses.
 bool stages_rows(const Request& request, const SegmentsShape& shape, const Plan& plan) {
   const int threads = plan.threads == 0 ? staging_threads : plan.threads;
+  const Index asked = Index{threads} * plan.items;
+  const bool long_enough =
+      asked == 0 || asked >= std::min<Index>(least_staged_rows, shape.values + shape.segments) * shape.columns;
   const bool possible = request.device.is_gpu && shape.columns <= threads &&
-                        staged_bytes(shape, shape.columns) <= 256 &&
-                        staged_bytes(shape, Index{threads} * plan.items) <= staged_bytes_limit;
-  return possible && (plan.lanes == 1 || (plan.lanes == 0 && shape.columns <= 32));
+                        staged_bytes(shape, shape.columns) <= 256 && long_enough &&
+                        staged_bytes(shape, asked) <= staged_bytes_limit;
+  const bool pays = shape.columns <= 4 || (shape.columns <= 32 && shape.columns * shape.state_bytes <= 512);
+  return possible && (plan.lanes == 1 || (plan.lanes == 0 && pays));
 }
 
 /// A thread follows one column through a segment, and a block takes `width` columns.
@@ -90,7 +95,7 @@ void plan_columns(const Request& request, const SegmentsShape& shape, int width,
   const Index most = staged_bytes_limit / 2 / staged_bytes(shape, plan.threads);
   const Index to_fill =
       power_of_two(length * shape.columns / (4 * Index{request.device.multiprocessors} * plan.threads));
-  const Index least = std::max(4, ceil_div(32 * width, plan.threads));  // Each column of a share leaves carries.
+  const Index least = std::max(4, ceil_div(least_staged_rows * width, plan.threads));
   const Index all = ceil_div(length * width, plan.threads);
   const bool whole = staged_bytes(shape, all * plan.threads) <= staged_bytes_limit;
   const Index gpu_items = whole ? all : std::min(std::max(to_fill, least), most);
@@ -110,7 +115,10 @@ void plan_columns(const Request& request, const SegmentsShape& shape, int width,
 
 void plan_whole_rows(const Request& request, const SegmentsShape& shape, Plan& plan, SegmentTiling& tiling) {
   const bool gpu = request.device.is_gpu;
-  request.settle_lanes(plan, gpu ? 256 : 1, gpu ? std::min<Index>(ceil_div(shape.columns, shape.row_pack), 32) : 1);
+  // With the threads that `stages_rows` assumed, the completed plan comes here again.
+  const int gpu_threads = plan.lanes == 1 ? staging_threads : max_segment_threads;
+  request.settle_lanes(plan, gpu ? gpu_threads : 1,
+                       gpu ? std::min<Index>(ceil_div(shape.columns, shape.row_pack), 32) : 1);
   const int groups = plan.threads / plan.lanes;
   // Few enough rows that a small problem fills the machine; enough that the carries are few.
   const Index length = shape.values + shape.segments;

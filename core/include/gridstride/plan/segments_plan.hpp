@@ -17,6 +17,7 @@ struct SegmentsShape {
   Index segments;
   Index columns;
   int element_bytes;
+  int state_bytes;
   bool whole_rows;   // Lanes go across a row; else each column is reduced on its own.
   int row_pack;      // Columns in one access.
   int lane_columns;  // Columns that one lane can own.

@@ -10,6 +10,7 @@ template <class Problem>
 struct SegmentScratch {
   using State = typename Problem::State;
   using Element = typename Problem::Element;
+  static constexpr int slot_bytes = sizeof(Element) < sizeof(int) ? sizeof(int) : sizeof(Element);
   int states_bytes;
   int queue_bytes;
   int staged_bytes;
@@ -18,9 +19,7 @@ struct SegmentScratch {
       : states_bytes(round_up(states * static_cast<int>(sizeof(State)), access_bytes)),
         queue_bytes(round_up(queues * (queue_size + 1) * static_cast<int>(sizeof(int)), access_bytes)),
         // A share's values and bounds together, and room for both to start on a pack.
-        staged_bytes(
-            staged == 0 ? 0 : staged * static_cast<int>(sizeof(Element) < 4 ? 4 : sizeof(Element)) + 4 * access_bytes) {
-  }
+        staged_bytes(staged == 0 ? 0 : round_up(staged * slot_bytes, access_bytes) + 4 * access_bytes) {}
 
   GRIDSTRIDE_FUNCTION int bytes() const { return states_bytes + queue_bytes + staged_bytes; }
   GRIDSTRIDE_FUNCTION State* states(char* base) const { return reinterpret_cast<State*>(base); }

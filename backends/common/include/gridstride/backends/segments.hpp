@@ -20,6 +20,7 @@ Plan dispatch(const Call<Exec>& call, const SegmentsProblem<Op, T>& problem) {
                             problem.out.rows,
                             values.columns,
                             sizeof(T),
+                            sizeof(State),
                             whole_rows,
                             row_pack,
                             row_pack * Across::packs,

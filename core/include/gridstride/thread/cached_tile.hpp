@@ -80,10 +80,11 @@ class CachedTile {
     return own_a_;
   }
 
-  /// One step of the j-th column of micro-tiles.
+  /// One step of the j-th column of micro-tiles. Inlined, it loses registers to its caller, and GCC spills its states.
   template <class Job, class Op>
-  GRIDSTRIDE_FUNCTION void multiply_column(const Job& job, const Op& op, const Unit& unit, Index step, int j,
-                                           const T* a, const T* b) const {
+  GRIDSTRIDE_COLD_FUNCTION __attribute__((flatten)) void multiply_column(const Job& job, const Op& op, const Unit& unit,
+                                                                         Index step, int j, const T* a,
+                                                                         const T* b) const {
     const int depth = job.tiling.depth;
     const int down = ceil_div(unit.rows, Micro::rows);
     const int across = ceil_div(unit.columns, Micro::columns);

@@ -82,7 +82,8 @@ bool stages_rows(const Request& request, const SegmentsShape& shape, const Plan&
   const bool possible = request.device.is_gpu && shape.columns <= threads &&
                         staged_bytes(shape, shape.columns) <= 256 && long_enough &&
                         staged_bytes(shape, asked) <= staged_bytes_limit;
-  const bool pays = shape.columns <= 4 || (shape.columns <= 32 && shape.columns * shape.state_bytes <= 512);
+  // Gathered rows are staged entry by entry, and large states leave large carries.
+  const bool pays = shape.columns <= 4 || (!shape.gathers && shape.columns * shape.state_bytes <= 512);
   return possible && (plan.lanes == 1 || (plan.lanes == 0 && pays));
 }
 

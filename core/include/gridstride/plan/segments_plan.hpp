@@ -19,6 +19,7 @@ struct SegmentsShape {
   int element_bytes;
   int state_bytes;
   bool whole_rows;   // Lanes go across a row; else each column is reduced on its own.
+  bool gathers;      // The rows come in an order of their own.
   int row_pack;      // Columns in one access.
   int lane_columns;  // Columns that one lane can own.
   double step_ns;    // On a CPU core.

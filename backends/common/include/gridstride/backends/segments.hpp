@@ -22,6 +22,7 @@ Plan dispatch(const Call<Exec>& call, const SegmentsProblem<Op, T>& problem) {
                             sizeof(T),
                             sizeof(State),
                             whole_rows,
+                            problem.order != nullptr,
                             row_pack,
                             row_pack * Across::packs,
                             step_ns<SegmentsProblem<Op, T>>(step_bytes),

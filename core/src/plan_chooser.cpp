@@ -1,4 +1,5 @@
 #include <gridstride/base/error.hpp>
+#include <gridstride/plan/request.hpp>
 #include <gridstride/plan/tuned_plans.hpp>
 
 #include <map>
@@ -64,7 +65,7 @@ void PlanChooser::load(std::string_view json, const Device& device) { use(TunedP
 void PlanChooser::load_file(const std::string& path, const Device& device) { use(TunedPlans::from_file(path), device); }
 
 std::optional<Plan> PlanChooser::find_in_table(const Plan& requested) {
-  if (requested != Plan{.variant = requested.variant}) return std::nullopt;
+  if (!leaves_launch_open(requested)) return std::nullopt;
   const auto [answer, is_new] = table_->answers.try_emplace(class_of(latest));
   if (is_new) answer->second = look_up(table_->plans, latest_key(table_->device));
   std::optional<Plan> plan = answer->second;

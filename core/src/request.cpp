@@ -52,7 +52,7 @@ Plan Request::start(Strategy preferred, std::initializer_list<Strategy> legal, i
 
 bool Request::wants_tensor_cores(bool possible, bool faster) const {
   possible = possible && has_tensor_cores(device, plan.variant);
-  if (plan.strategy != Strategy::tensor) return possible && faster && plan == Plan{.variant = plan.variant};
+  if (plan.strategy != Strategy::tensor) return possible && faster && leaves_launch_open(plan);
   if (!possible)
     refuse(
         "the tensor strategy cannot run this problem: it needs floats, no empty input, and the native variant on "

@@ -70,7 +70,7 @@ constexpr int staging_threads = 128;
 constexpr int least_staged_rows = 32;  // Each column of a share leaves carries.
 
 Index staged_bytes(const SegmentsShape& shape, Index elements) {
-  return elements * std::max<int>(shape.element_bytes, sizeof(int));
+  return elements * staged_slot_bytes(shape.element_bytes);
 }
 
 /// Lanes across a narrow row would mostly idle, and read it in small accesses.

@@ -57,6 +57,7 @@ struct ScoringJob {
     const bool resident = a.chunks < ASlots;
     const auto column_tiles = static_cast<int>(ceil_div(b.rows, panel_rows));
     const auto step = static_cast<int>(groups);
+    // A plain 32-bit division keeps the products' descriptors in uniform registers, which `divide` does not.
     const auto row_tiles = static_cast<unsigned>(ceil_div(a.rows, panel_rows));
     for (unsigned unit = blockIdx.x; unit < units(); unit += gridDim.x) {
       const auto group = static_cast<int>(unit / row_tiles);

@@ -8,6 +8,9 @@
 
 namespace gridstride::detail {
 
+/// Whether a plan names at most its variant.
+inline bool leaves_launch_open(const Plan& plan) { return plan == Plan{.variant = plan.variant}; }
+
 struct Request {
   const char* call;
   const Device& device;

@@ -12,6 +12,11 @@ inline constexpr int max_segment_threads = 256;
 inline constexpr int middling_lanes = 4;
 inline constexpr int middling_limit = 256;
 
+/// Each place of a staged share holds a value, or the bound of a piece.
+GRIDSTRIDE_FUNCTION constexpr int staged_slot_bytes(int element_bytes) {
+  return element_bytes < int{sizeof(int)} ? int{sizeof(int)} : element_bytes;
+}
+
 struct SegmentsShape {
   Index values;  // Rows.
   Index segments;

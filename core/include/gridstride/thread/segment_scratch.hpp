@@ -10,7 +10,7 @@ template <class Problem>
 struct SegmentScratch {
   using State = typename Problem::State;
   using Element = typename Problem::Element;
-  static constexpr int slot_bytes = sizeof(Element) < sizeof(int) ? sizeof(int) : sizeof(Element);
+  static constexpr int slot_bytes = staged_slot_bytes(sizeof(Element));
   int states_bytes;
   int queue_bytes;
   int staged_bytes;

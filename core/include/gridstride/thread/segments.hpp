@@ -31,9 +31,10 @@ GRIDSTRIDE_FUNCTION void fold_shares_by_row(const T& team, const SegmentsJob<Pro
     const Quotient place = divide(unit, job.tiling.bands);
     const Share share(job, place.whole);
     const Index left = place.rest * job.tiling.band;
+    const int columns = clipped(left, job.tiling.band, problem.out.columns);
     const auto fold_piece = [&](int piece, const Span& span, const Seat& helpers) {
       AcrossStates<typename T::Walk, Width, typename Problem::Element, State> states(
-          problem.fold, left, clipped(left, job.tiling.band, problem.out.columns), problem.out.columns, helpers);
+          problem.fold, left, columns, problem.out.columns, helpers);
       if (problem.order != nullptr) states.expect_scattered(share.values - span.begin);
       states.add(
           problem.fold, span.count, [&](int at) { return problem.row_at(share.first_value + span.begin + at); },
@@ -53,6 +54,7 @@ GRIDSTRIDE_FUNCTION void fold_shares_by_row(const T& team, const SegmentsJob<Pro
       }
     }
     team.barrier();  // The queue is full.
+    if (queue.overflowed()) clear_carries(team, job, share, left, columns);
     for (int slot = 0; slot < queue.size(); ++slot) fold_piece(queue[slot], span_of(queue[slot]), seat);
     team.barrier();  // All have read it.
   }

@@ -89,6 +89,7 @@ class StagedShare {
     team_.barrier();  // Values and bounds are staged, and the queues are empty.
     fold_short_pieces();
     team_.barrier();  // The queues are full.
+    if (queue_of(false).overflowed() || queue_of(true).overflowed()) clear_carries(team_, job_, share_, left_, width());
     GRIDSTRIDE_ROLLED
     for (int is_long = 0; is_long < 2; ++is_long) fold_queue(is_long == 1);
     team_.barrier();  // Scratch may be filled again.

@@ -109,12 +109,25 @@ class PieceQueue {
     if (slot < capacity_) slots_[1 + slot] = piece;
   }
   GRIDSTRIDE_FUNCTION int size() const { return gridstride::min(slots_[0], capacity_); }
+  /// Only pieces that overlap, as those of bad offsets do, can be too many. The last to come are then dropped.
+  GRIDSTRIDE_FUNCTION bool overflowed() const { return slots_[0] > capacity_; }
   GRIDSTRIDE_FUNCTION int operator[](int slot) const { return slots_[1 + slot]; }
 
  private:
   int* slots_;
   int capacity_;
 };
+
+/// Stands in for dropped pieces, since the carries of `columns` from `left` are read whatever became of them.
+template <Team T, class Job>
+GRIDSTRIDE_FUNCTION void clear_carries(const T& team, const Job& job, const Share& share, Index left, int columns) {
+  GRIDSTRIDE_ROLLED
+  for (int column = team.rank(); column < columns; column += team.size()) {
+    const Index carry = (left + column) * job.tiling.shares + share.index;
+    job.heads[carry] = job.tails[carry] = job.problem.fold.identity();
+  }
+  team.barrier();  // Pieces that were kept may overwrite them.
+}
 
 /// Completes the segments that span shares: a thread for each share and column, and the block for the very long ones.
 /// `queue_slots` holds team.size() + 1 integers.

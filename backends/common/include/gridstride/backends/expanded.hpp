@@ -20,7 +20,7 @@ bool wants_expansion(const Call<Exec>& call, const DistanceProblem<Op, double>& 
                             std::to_string(max_centred_columns) + " columns; the rows have " +
                             std::to_string(problem.a.columns));
   }
-  const bool free = call.plan == Plan{.variant = call.plan.variant};
+  const bool free = leaves_launch_open(call.plan);
   if (!possible || !free || !expansion_pays(request_of(call), shape_of_pairs(problem))) return false;
   if constexpr (HasNative<Exec>) return native_architecture(call) >= 80;
   return true;

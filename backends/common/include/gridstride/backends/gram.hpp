@@ -35,7 +35,7 @@ std::optional<Plan> try_as_product(const Call<Exec>& call, const GramProblem<T, 
                         shape.rows > 1 && problem.alpha == 1;
   const bool asked = call.plan.strategy == Strategy::direct || call.plan.strategy == Strategy::tiled ||
                      call.plan.strategy == Strategy::fused;
-  const bool free = call.plan == Plan{.variant = call.plan.variant};
+  const bool free = leaves_launch_open(call.plan);
   if (!possible || !(asked || (free && product_beats_split(call.context.device(), shape)))) return {};
   // cuBLAS promises no symmetry.
   Plan plan = call.plan;

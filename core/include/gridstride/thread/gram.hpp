@@ -31,17 +31,10 @@ struct GramUnit {
 
 /// The row and column of a tile in an upper triangle that is numbered along its rows.
 GRIDSTRIDE_FUNCTION Quotient place_in_triangle(Index tile, Index side) {
-  const auto first_of = [side](Index row) { return row * side - row * (row - 1) / 2; };
-  Index row = 0;
-  for (Index beyond = side; beyond - row > 1;) {
-    const Index middle = (row + beyond) / 2;
-    if (first_of(middle) <= tile) {
-      row = middle;
-    } else {
-      beyond = middle;
-    }
-  }
-  return {row, row + tile - first_of(row)};
+  // From the end, the rows hold 1, 2, 3, ... tiles. The root's whole part is exact for up to 2^49 of them.
+  const Index later = side * (side + 1) / 2 - 1 - tile;
+  const Index rows_below = (static_cast<Index>(gridstride::sqrt(double(8 * later + 1))) - 1) / 2;
+  return {side - 1 - rows_below, side - 1 - (later - rows_below * (rows_below + 1) / 2)};
 }
 
 /// The tiles of one split are neighbours, so that they find its rows in the cache.
@@ -111,8 +104,9 @@ GRIDSTRIDE_FUNCTION void write_sums(const T& team, const GramResult<Out>& result
         }
       }
       if (beta == 0) {
-        walk_packs<typename T::Walk, 1, T::Walk::scalar_batch, false>(
-            0, count, 0, 1, [&](int at, const auto& sum) { to[at] = static_cast<Out>(alpha * sum[0]); }, own);
+        Out* entry = to.data;
+        for (int at = 0; at < count; ++at, entry += to.stride)
+          *entry = static_cast<Out>(alpha * own.data[at * static_cast<int>(own.stride)]);
       } else {
         for (int at = 0; at < count; ++at) write_entry(to[at], alpha * own[at], beta);
       }

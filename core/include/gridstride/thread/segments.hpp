@@ -33,8 +33,8 @@ GRIDSTRIDE_FUNCTION void fold_shares_by_row(const T& team, const SegmentsJob<Pro
     const Index left = place.rest * job.tiling.band;
     const int columns = clipped(left, job.tiling.band, problem.out.columns);
     const auto fold_piece = [&](int piece, const Span& span, const Seat& helpers) {
-      AcrossStates<typename T::Walk, Width, typename Problem::Element, State> states(
-          problem.fold, left, columns, problem.out.columns, helpers);
+      AcrossStates<typename T::Walk, Width, typename Problem::Element, State> states(problem.fold, left, columns,
+                                                                                     problem.out.columns, helpers);
       if (problem.order != nullptr) states.expect_scattered(share.values - span.begin);
       states.add(
           problem.fold, span.count, [&](int at) { return problem.row_at(share.first_value + span.begin + at); },

@@ -14,22 +14,22 @@ GRIDSTRIDE_FUNCTION void finish_statistic(const T& team, const TileStatistic& st
   const double* scales = statistic.scales;
   if (lows == nullptr) return;
   const Seat seat = seat_in(team, T::Walk::gpu ? lanes_for(sums.rows, team.size()) : team.size());
-  const int groups = T::Walk::gpu ? seat.groups : 1;
-  const auto columns = static_cast<int>(sums.columns);
+  const int each = ceil_div(static_cast<int>(sums.columns), T::Walk::gpu ? seat.groups : 1);
+  const int count = clipped(seat.group * each, each, sums.columns);
+  const Index first = left + seat.group * each;
   for (int i = seat.lane; i < sums.rows; i += seat.lanes) {
-    double* row = sums.row(i).data;
+    double* row = sums.row(i, first - left).data;
     const double low = lows[top + i];
     const double scale = scales == nullptr ? 1 : scales[top + i];
-    const auto finish = [&](int j, const auto& sum, const auto& other_low, const auto& other_scale) {
-      const double scatter = sum[0] - low * other_low[0];
+    const auto scatter = [&](int j) { return row[j] - low * lows[first + j]; };
+    if (scales == nullptr) {
+      for (int j = 0; j < count; ++j) row[j] = scatter(j);
+    } else {
       // The product of two scales can overflow.
-      row[j] = scales == nullptr ? scatter : within_one((scatter * scale) * other_scale[0]);
-    };
-    walk_packs<Unprefetched<typename T::Walk>, 1, T::Walk::batch, true>(
-        0, columns, seat.group, groups, finish, Line<const double>{row, 1}, Line{lows + left, 1},
-        Line{(scales == nullptr ? lows : scales) + left, 1});
-    const Index diagonal = top + i - left;
-    if (diagonal >= 0 && diagonal < columns && diagonal % groups == seat.group) {
+      for (int j = 0; j < count; ++j) row[j] = within_one((scatter(j) * scale) * scales[first + j]);
+    }
+    const Index diagonal = top + i - first;
+    if (diagonal >= 0 && diagonal < count) {
       const bool varies = scale > 0 && scale < highest<double>;
       row[diagonal] = scales == nullptr ? without_negative_squares(row[diagonal], i, i)
                       : varies          ? 1

@@ -23,9 +23,8 @@ class StageFiller {
       const int count = clipped(row, job_.depth, unit_.a.rows);
       const auto copy = [&](T* to, const PanelLayout& layout, const Matrix<const T>& from,
                             const RepeatedCopy<T>& whole) {
-        // Narrower tiles have deep stages, and other blocks to hide their copies.
-        if (Tile::min_blocks == 1 && count == job_.depth && whole.possible())
-          return whole.start(to, row * from.row_stride);
+        // Tiles with groups have deep stages, and so few copies to work out.
+        if (Tile::groups == 1 && count == job_.depth && whole.possible()) return whole.start(to, row * from.row_stride);
         copy_panel(to, layout, from.block(row, 0, count, from.columns));
       };
       copy(stage, job_.b, unit_.b, b_);

@@ -23,8 +23,8 @@ struct GramTile {
   static constexpr int groups = Panel == 128 ? 1 : 4 / (WarpRows * WarpColumns);
   static constexpr int threads = 32 * WarpRows * WarpColumns * groups;
   // A triangle of 64 takes 160 registers a thread, so two blocks fit; the narrow ones need more warps to hide latency.
-  static constexpr int min_blocks = Panel == 128 ? 1 : Panel == 64 ? 2 : Panel == 32 && !Symmetric ? 3 : 4;
-  static constexpr int stages = Panel == 128 ? 3 : 4;
+  static constexpr int min_blocks = Panel == 128 ? 1 : Panel == 64 && Symmetric ? 2 : Panel == 32 && !Symmetric ? 3 : 4;
+  static constexpr int stages = groups == 1 ? 3 : 4;
   static constexpr detail::GramKernelShape shape{Panel, 8, threads, min_blocks};
 
   GRIDSTRIDE_FUNCTION static bool nearly_fills(int columns) {
@@ -40,7 +40,7 @@ auto with_gram_tile(Index width, bool symmetric, const F& f) {
   if (width <= 8) return symmetric ? f(GramTile<8, true>{}) : f(GramTile<8, false>{});
   if (width <= 16 && symmetric) return f(GramTile<16, true>{});
   if (width <= 32) return symmetric ? f(GramTile<32, true>{}) : f(GramTile<32, false>{});
-  if (width <= 64) return symmetric ? f(GramTile<64, true>{}) : f(GramTile<64, false, 1, 2>{});
+  if (width <= 64) return symmetric ? f(GramTile<64, true>{}) : f(GramTile<64, false, 2, 2>{});
   return f(WidestGramTile{});
 }
 

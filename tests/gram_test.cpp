@@ -119,10 +119,12 @@ TEST_P(Gram, BigShapes) {
   }
 }
 
-// A GPU's widest tiles go from registers to a result whose lines start on sectors, and through scratch to any other.
+// A GPU's tiles of either size go from registers to a result whose lines start on sectors, and through scratch to any
+// other.
 TEST_P(Gram, WholeTilesOfFewRows) {
-  const int threads = session.backend().is_gpu ? 256 : 0;
-  const std::vector<Plan> plans{{.strategy = Strategy::split, .blocks = 2, .threads = threads, .splits = 1}};
+  std::vector<Plan> plans{{.strategy = Strategy::split, .blocks = 2, .splits = 1}};
+  if (session.backend().is_gpu)
+    plans.push_back({.strategy = Strategy::split, .blocks = 2, .threads = 256, .splits = 1});
   check(random({7, 392}), {.scaling = {-2, 0}}, {all_row_major, all_column_major, all_different}, plans);
   check(random({70, 264}), {.weights = random({70}), .in_f64 = true}, both_orders, plans);
   check(random({9, 264}), {.scaling = {1, 1}}, {all_row_major}, plans);

@@ -1,4 +1,5 @@
 // segment_reduce and check_offsets.
+#include <algorithm>
 #include <numeric>
 
 #include "ragged_fixture.hpp"
@@ -174,6 +175,23 @@ TEST_P(SegmentReduce, BadOffsetsCauseNoStrayAccess) {
   }
 }
 
+// Such segments overlap, so a share has more long pieces than it can queue.
+TEST_P(SegmentReduce, BadOffsetsBringNothingFromAnEarlierCall) {
+  const Placed good = input(integer_array(offsets_for(700, [](Index s) { return s % 7 == 0 ? 10 : 0; })));
+  const Placed bad = input(integer_array(offsets_for(
+      700, [](Index s) { return s % 2 == 0 ? 1100 - s : s - 1099; }, -50)));
+  for (const Shape& shape : {Shape{1000}, {1000, 5}, {1000, 72}}) {
+    const Placed earlier = input(constant(shape, -1));
+    const Placed ones = input(constant(shape, 1));
+    for (const Plan& plan : ragged_plans()) {
+      call::segment_reduce(session, earlier, good, output(with_rows(shape, 700)), Reduction::min, plan);
+      const Placed out = output(constant(with_rows(shape, 700), 0));
+      call::segment_reduce(session, ones, bad, out, Reduction::min, plan);
+      EXPECT_GE(std::ranges::min(out.read().values), 0) << name_of(shape) << ", " << to_string(plan);
+    }
+  }
+}
+
 TEST_P(SegmentReduce, TheCheckNamesTheFirstBadOffset) {
   for (const Type offset_type : {Type::i32, Type::i64}) {
     const auto check_offsets = [&](const Integers& offsets, Index rows) {
@@ -222,6 +240,28 @@ TEST_P(UserSegmentReduction, SeesEachRowsPositionUnderEveryPlan) {
 }
 
 RUN_SUITE_ON(UserSegmentReduction, targets({Type::f64}));
+
+using UserSegmentElements = Ragged;
+
+TEST_P(UserSegmentElements, MayHaveAnOddSize) {
+  const Integers offsets = skewed_offsets(3);
+  const Placed bounds = input(integer_array(offsets));
+  for (const Index width : {1, 3, 5}) {
+    const Array parts = whole({offsets.back(), 3 * width}, 1, 9);
+    const Array totals = tabulated(type, {offsets.back(), width}, [&](Index i) {
+      return parts.values[3 * i] + parts.values[3 * i + 1] + parts.values[3 * i + 2];
+    });
+    const Expected expected = per_member(totals, members_of(offsets), Reduction::sum);
+    const Placed from = input(parts);
+    for (const Plan& plan : {Plan{}, {.items = 3, .lanes = 1}, {.items = 7, .lanes = 1}}) {
+      const Placed out = output(with_rows(totals.shape, offsets.size() - 1));
+      call::segment_sums_of_triples(session, from, bounds, out, plan);
+      EXPECT_TRUE(matches(out.read(), expected)) << width << " columns, " << to_string(plan);
+    }
+  }
+}
+
+RUN_SUITE_ON(UserSegmentElements, targets({Type::f32}));
 
 }  // namespace
 }  // namespace suite

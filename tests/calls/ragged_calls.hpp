@@ -20,5 +20,8 @@ void check_labels(const Session& session, const Operand& labels, Index groups);
 void segment_centroids(const Session& session, const Operand& values, const Operand& offsets, const Operand& out,
                        const Plan& plan = {});
 void group_centroids(const Session& session, const Operand& values, const Operand& labels, const Operand& out);
+// Takes each three floats of dense rows for one element of an application's type, and sums all their parts.
+void segment_sums_of_triples(const Session& session, const Operand& values, const Operand& offsets, const Operand& out,
+                             const Plan& plan);
 
 }  // namespace suite::call

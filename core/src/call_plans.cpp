@@ -159,7 +159,7 @@ class Variations {
 
 CallTuning search_call_plans(const TimeCalls& time_calls, const std::function<CallRecord()>& last_call,
                              const Verifier& verifier, const TuneOptions& options) {
-  if (!leaves_launch_open(options.baseline)) {
+  if (!detail::leaves_launch_open(options.baseline)) {
     throw Error("tune", "the baseline of a library call may name only a variant");
   }
   time_calls(options.baseline, 1);

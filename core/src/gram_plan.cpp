@@ -112,6 +112,7 @@ bool small_gram_tiles_pay(const GramShape& shape) {
   // A small problem is bound by the time of one tile, and a narrow one wastes much of a large tile.
   const Index width = std::max(shape.rows, shape.columns);
   const bool one_wave = shape.rows * shape.columns <= (shape.symmetric ? 1408 * 1408 : 1024 * 1024);
+  if (shape.length <= 256) return true;
   return one_wave &&
          shape.length <=
              (width > 128 && width <= 192 ? 32768 : std::max<Index>(200'000'000 / (shape.rows * shape.columns), 800));

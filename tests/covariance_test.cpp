@@ -164,6 +164,11 @@ TEST_P(Covariance, FewWideRowsOfTinySpread) {
   EXPECT_TRUE(matches(out.read(), reference::statistic(v, Statistic::correlation)));
 }
 
+TEST_P(Covariance, WideResultsOfEveryLengthAndEdge) {
+  for (const Shape& shape : {Shape{17, 161}, {48, 200}, {150, 136}, {175, 172}})
+    check(far_away(shape), both_orders, {{.blocks = 4, .splits = 1}, {.splits = 2}});
+}
+
 TEST_P(Covariance, BigFewWideRows) { check(far_away({3, 1544}), {all_row_major}, default_plan); }
 
 TEST_P(Covariance, BigAndWide) { check(far_away({2900, 267}), both_orders, default_plan); }

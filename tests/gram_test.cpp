@@ -130,6 +130,13 @@ TEST_P(Gram, WholeTilesOfFewRows) {
   check(random({9, 264}), {.scaling = {1, 1}}, {all_row_major}, plans);
 }
 
+// On a GPU these fill the ring of stages several times or not once, in packs or not, with every kind of edge tile.
+TEST_P(Gram, WideResultsOfEveryLengthAndEdge) {
+  for (const Shape& shape : {Shape{16, 132}, {17, 161}, {48, 168}, {150, 136}, {164, 229}, {175, 172}}) {
+    check(random(shape), {}, layout_mixes(), {{.strategy = Strategy::split, .blocks = 4, .splits = 1}, {.splits = 2}});
+  }
+}
+
 TEST_P(Gram, BigAndWide) {
   // Neither side is a whole number of any tile. 272 columns are whole vectors, but no whole pairs of them.
   const Array v = random({2750, 272});

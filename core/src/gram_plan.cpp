@@ -77,6 +77,23 @@ Index choose_cpu_splits(const GramShape& shape, const GramKernelShape& kernel, c
   return best.second;
 }
 
+/// Such tiles take the same time on a multiprocessor whether they run together or in turn. Times are in microseconds.
+Index choose_steady_splits(const Device& device, Index length, Index tiles, Index resident, Index most) {
+  const auto us = [&](Index splits) {
+    const Index units = tiles * splits;
+    // Later waves are not dealt out evenly.
+    const double turns = double(ceil_div(units, device.multiprocessors)) + (units > resident ? 0.7 : 0);
+    const double finish = splits == 1 ? 0 : 4 + double(tiles) * (0.04 + 0.012 * double(splits));
+    return turns * (1.5 + 0.019 * double(round_up(ceil_div(length, splits), 32))) + finish;
+  };
+  std::pair best(us(1), Index{1});
+  for (Index turns = 1; turns <= 64; ++turns) {
+    const Index splits = std::clamp<Index>(turns * device.multiprocessors / tiles, 1, most);
+    best = std::min(best, std::pair(us(splits), splits));
+  }
+  return best.second;
+}
+
 Index choose_gpu_splits(const Device& device, const GramShape& shape, const GramKernelShape& kernel,
                         const GramTiling& tiling) {
   // A split is long enough that reading it outweighs writing and merging its partial result.
@@ -88,6 +105,7 @@ Index choose_gpu_splits(const Device& device, const GramShape& shape, const Gram
     if (width <= 32 && shape.length * std::max<Index>(width, 8) <= 8192) return 1;
     return std::min(most, width > 32 && shape.length < 512 * resident ? Index{device.multiprocessors} : resident);
   }
+  if (kernel.steady) return choose_steady_splits(device, shape.length, tiling.tiles, resident, most);
   // A short tile that is not split finishes itself.
   if (shape.length <= (4 * tiling.tiles > resident ? 300 : 64) || (shape.length <= 1400 && 2 * tiling.tiles > resident))
     return 1;
@@ -109,10 +127,11 @@ bool tensor_gram_pays(const GramShape& shape) {
 }
 
 bool small_gram_tiles_pay(const GramShape& shape) {
-  // A small problem is bound by the time of one tile, and a narrow one wastes much of a large tile.
   const Index width = std::max(shape.rows, shape.columns);
+  // With few rows, one block's stores must overlap another's products.
+  if (shape.length <= 256 || (width > 128 && suits_steady_gram(shape))) return true;
+  // A small problem is bound by the time of one tile, and a narrow one wastes much of a large tile.
   const bool one_wave = shape.rows * shape.columns <= (shape.symmetric ? 1408 * 1408 : 1024 * 1024);
-  if (shape.length <= 256) return true;
   return one_wave &&
          shape.length <=
              (width > 128 && width <= 192 ? 32768 : std::max<Index>(200'000'000 / (shape.rows * shape.columns), 800));
@@ -188,6 +207,9 @@ GramTiling plan_gram(const Request& request, const GramShape& shape, const GramK
   const bool trifling = !gpu && is_brief(0.8 * cpu_finish_ns(shape, tiling, tiling.splits));
   // A CPU's blocks stride over the patches, so each gets its part of the triangle.
   tiling.finish_blocks = trifling ? 1 : blocks_for(gpu ? units : std::min<Index>(units, 251));
+  // Setting out on a patch takes a warp longer than an entry does, so many patches get few warps each.
+  const int patch_threads = units > 4096 ? 64 : units > 1024 ? 128 : gram_finish_threads;
+  tiling.finish_threads = !gpu ? 1 : patches ? patch_threads : gram_finish_threads;
 
   plan.tile_rows = static_cast<int>(std::min<Index>(shape.rows, kernel.panel));
   plan.tile_columns = static_cast<int>(std::min<Index>(shape.columns, kernel.panel));

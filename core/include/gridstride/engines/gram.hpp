@@ -146,7 +146,9 @@ GramKernelShape portable_gram_shape(const GramShape& shape) {
 
 template <class T, class Out>
 GramShape shape_of_gram(const GramProblem<T, Out>& problem) {
-  return {problem.operands.a.rows, problem.out.rows, problem.out.columns, problem.operands.symmetric, sizeof(Out)};
+  const GramOperands<T>& operands = problem.operands;
+  const bool alike = operands.weights.data == nullptr && operands.a.column_major() == operands.b.column_major();
+  return {operands.a.rows, problem.out.rows, problem.out.columns, operands.symmetric, sizeof(Out), alike};
 }
 
 template <class Tuning, class Exec, class Element, class Out>
@@ -165,8 +167,7 @@ void launch_portable(const Exec& exec, const GramJob<GramProblem<Element, Out>>&
                                        job.problem.statistic});
   });
   if (!Tuning::Walk::gpu && finishes_gram(job.tiling, false)) return;
-  const int threads = Tuning::Walk::gpu ? gram_finish_threads : 1;
-  launch_teams<Tuning>(exec, "gridstride::gram::finish", job.tiling.finish_blocks, threads,
+  launch_teams<Tuning>(exec, "gridstride::gram::finish", job.tiling.finish_blocks, job.tiling.finish_threads,
                        gram_finish_scratch * sizeof(double),
                        FinishGramKernel<GramJob<GramProblem<Element, Out>>>{{}, job});
 }

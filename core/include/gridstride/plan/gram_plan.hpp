@@ -16,6 +16,7 @@ struct GramShape {
   Index columns;
   bool symmetric;
   int element_bytes;  // Of the result.
+  bool alike = true;  // Both operands lie the same way, and there are no weights.
 
   bool operator==(const GramShape&) const = default;
 };
@@ -26,6 +27,7 @@ struct GramKernelShape {
   int fold_width;  // The narrowest product that it computes without waste.
   int threads;     // On a GPU.
   int blocks_per_multiprocessor;
+  bool steady = false;  // One block can keep its multiprocessor's tensor cores busy.
 
   bool operator==(const GramKernelShape&) const = default;
 };
@@ -47,6 +49,7 @@ struct GramTiling {
   Index partial_size;
   int finish_lanes;  // Entries that a block finishes at a time, its other threads sharing their splits; 0 for patches.
   Index finish_blocks;
+  int finish_threads;
 
   bool operator==(const GramTiling&) const = default;
 };
@@ -70,6 +73,9 @@ constexpr Index max_unsplit_length(int element_bytes) { return element_bytes == 
 
 /// Whether a plain product of so few rows beats writing and merging partial results.
 bool product_beats_split(const Device& device, const GramShape& shape);
+
+/// Whether the native kernel's tiles of 64 can run their steady loops.
+inline bool suits_steady_gram(const GramShape& shape) { return shape.alike && shape.rows > 32 && shape.columns > 32; }
 
 /// Whether a GPU should cut a wide result into tiles of 64, not 128.
 bool small_gram_tiles_pay(const GramShape& shape);

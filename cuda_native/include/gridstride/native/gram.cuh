@@ -4,45 +4,10 @@
 // memory. Its warps share the tile's fragments, or for a narrow tile the rows.
 #pragma once
 
-#include <gridstride/native/gram_sums.cuh>
-#include <gridstride/native/gram_tiles.hpp>
+#include <gridstride/native/gram_stages.cuh>
 #include <gridstride/thread/tile_statistic.hpp>
 
 namespace gridstride::native {
-
-/// One thread's copies of a unit's rows into the stages.
-template <class Tile, class T>
-class StageFiller {
- public:
-  __device__ StageFiller(const TensorGram<T>& job, const GramUnit<T>& unit)
-      : job_(job), unit_(unit), a_(job.a, unit.a, job.depth), b_(job.b, unit.b, job.depth) {}
-
-  /// Starts those of the stage that begins at `row`, if there is one.
-  __device__ __forceinline__ void fill(Index row, T* stage) const {
-    if (row < unit_.a.rows) {
-      const int count = clipped(row, job_.depth, unit_.a.rows);
-      const auto copy = [&](T* to, const PanelLayout& layout, const Matrix<const T>& from,
-                            const RepeatedCopy<T>& whole) {
-        // Tiles with groups have deep stages, and so few copies to work out.
-        if (Tile::groups == 1 && count == job_.depth && whole.possible()) return whole.start(to, row * from.row_stride);
-        copy_panel(to, layout, from.block(row, 0, count, from.columns));
-      };
-      copy(stage, job_.b, unit_.b, b_);
-      if (!Tile::symmetric && !unit_.diagonal) copy(stage + job_.a_offset, job_.a, unit_.a, a_);
-      const Line<const T>& weights = job_.operands.weights;
-      for (int at = static_cast<int>(threadIdx.x); weights.data != nullptr && at < count; at += Tile::threads) {
-        copy_async<sizeof(T)>(stage + job_.weights_offset + at, &weights[unit_.first_row + row + at]);
-      }
-    }
-    commit_copies();
-  }
-
- private:
-  const TensorGram<T>& job_;
-  const GramUnit<T>& unit_;
-  RepeatedCopy<T> a_;
-  RepeatedCopy<T> b_;
-};
 
 /// Copies the computed entries of a slab from row `top` of a unit's tile to its partial result, or else finishes them.
 template <class Tile, class T>
@@ -92,11 +57,6 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
   T* stages = reinterpret_cast<T*>(centres + 2 * Tile::panel);
   const GramOperands<T>& operands = job.operands;
   if (operands.gate.shut()) return;
-  const bool weighted = operands.weights.data != nullptr;
-  // A block that has its multiprocessor to itself must hide its own copies: of the two warps on each tensor core, one
-  // starts them before it multiplies and the other after.
-  constexpr int unrolled_phases = Tile::min_blocks == 1 ? 1 : 2;
-  const int copy_phase = Tile::min_blocks == 1 ? __shfl_sync(~0U, static_cast<int>(threadIdx.x) / 128, 0) : 0;
   for (Index index = blockIdx.x; index < job.tiling.tiles * job.tiling.splits; index += gridDim.x) {
     const GramUnit<T> unit = gram_unit(operands, job.tiling, job.partials, index);
     for (int at = static_cast<int>(threadIdx.x); at < 2 * Tile::panel; at += Tile::threads) {
@@ -104,26 +64,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
       centres[at] = operands.centre.known() && column < operands.a.columns ? operands.centre[column].high : 0;
     }
     WarpSums<Tile, T> sums(job, unit);
-    const StageFiller<Tile, T> filler(job, unit);
-    // Each trip starts the copy of one stage and multiplies the one that was started `stages - 1` trips before.
-    int filling = 0;
-    GRIDSTRIDE_ROLLED
-    for (Index row = -Index{Tile::stages - 1} * job.depth; row < unit.a.rows; row += job.depth) {
-      wait_for_copies<Tile::stages - 2>();
-      __syncthreads();  // The stage of `row` has arrived, and all have left the one that is filled next.
-      T* const empty = stages + filling * job.stage_size;
-      filling = filling == Tile::stages - 1 ? 0 : filling + 1;
-#pragma unroll unrolled_phases
-      for (int phase = 0; phase < 2; ++phase) {
-        if (phase == copy_phase) {
-          filler.fill(row + (Tile::stages - 1) * job.depth, empty);
-        } else if (row >= 0) {
-          const T* b = stages + filling * job.stage_size;
-          sums.add(unit.diagonal ? b : b + job.a_offset, b, weighted ? b + job.weights_offset : nullptr, centres,
-                   clipped(row, job.depth, unit.a.rows));
-        }
-      }
-    }
+    stream_rows(job, unit, stages, centres, sums);
     if (write_whole_tile(job, sums, opaque(index))) continue;
     sums.drain(reinterpret_cast<double*>(stages), [&](int top, const Matrix<double>& slab) {
       // Worked out again, so that the main loop need not keep it in registers.
@@ -140,39 +81,6 @@ __global__ void __launch_bounds__(Tile::threads, Tile::min_blocks)
 template <class Job>
 __global__ void __launch_bounds__(gram_finish_threads, 2) add_splits(const __grid_constant__ Job job) {
   finish_gram(Block{}, job, shared_memory<double>());
-}
-
-/// The deepest stages that the block's share of shared memory holds.
-template <class Tile, class T>
-TensorGram<T> lay_out_stages(const GramOperands<T>& operands, const GramTiling& tiling, double* partials,
-                             std::size_t shared_bytes) {
-  constexpr std::size_t reserved = 1024 + 2 * Tile::panel * sizeof(double);  // CUDA keeps 1 KiB for each block.
-  const auto room = static_cast<int>(((shared_bytes + 1024) / Tile::min_blocks - reserved) / Tile::stages / sizeof(T));
-  const auto layout_for = [&](int depth) {
-    const auto columns = [&](const Matrix<const T>& m) {
-      const int used = clipped(0, Tile::panel, m.columns);
-      return tiling.fold > 1            ? tiling.stride
-             : Tile::nearly_fills(used) ? Tile::panel
-                                        : round_up(used, Tile::column_step);
-    };
-    TensorGram<T> job{operands,
-                      tiling,
-                      partials,
-                      panel_layout(operands.a, columns(operands.a), depth),
-                      panel_layout(operands.b, columns(operands.b), depth),
-                      depth,
-                      0,
-                      0,
-                      0};
-    job.a_offset = round_up(job.b.size, 4);
-    job.weights_offset = job.a_offset + (operands.symmetric && tiling.tiles == 1 ? 0 : round_up(job.a.size, 4));
-    job.stage_size = job.weights_offset + (operands.weights.data == nullptr ? 0 : depth);
-    return job;
-  };
-  // A stage's size is linear in its depth.
-  const int unit = std::max(4 * tiling.fold * Tile::groups, 8);
-  const int first = layout_for(unit).stage_size;
-  return layout_for(unit * (1 + std::max((room - first) / (layout_for(2 * unit).stage_size - first), 0)));
 }
 
 template <class T, class Out>
@@ -195,7 +103,7 @@ void enqueue(const Queue& queue, const GramJob<GramProblem<T, Out>>& job, Plan& 
     start(queue, multiply_gram<Tile, T>, plan.blocks, Tile::threads, plan.scratch_bytes, staged);
   });
   if (finishes) return;
-  start(queue, add_splits<GramJob<GramProblem<T, Out>>>, job.tiling.finish_blocks, gram_finish_threads,
+  start(queue, add_splits<GramJob<GramProblem<T, Out>>>, job.tiling.finish_blocks, job.tiling.finish_threads,
         gram_finish_scratch * sizeof(double), job);
 }
 

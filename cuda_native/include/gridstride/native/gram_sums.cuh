@@ -39,6 +39,7 @@ struct TensorGram {
   int a_offset;
   int weights_offset;
   int stage_size;
+  bool steady = false;  // The loops of gram_steady.cuh serve.
   // Where a tile goes that has no other splits to wait for. At most one of the two is there.
   GramResult<float> singles = {};
   GramResult<double> doubles = {};
@@ -48,20 +49,31 @@ struct TensorGram {
 
 /// Which fragments of a tile are multiplied. Fixed patterns waste a few at the edges, but leave the loop free of
 /// branches.
-enum class Cover { needed, all, upper };
+enum class Cover { needed, all, upper, top_half };
 
 /// One warp's sums.
 template <class Tile, class T>
 class WarpSums {
  public:
+  static constexpr int a_count = ceil_div(Tile::panel, Tile::row_step);
+  static constexpr int b_count = Tile::panel / Tile::column_step;
+
+  /// A lane's elements of four rows.
+  struct Step {
+    double left[a_count][2];
+    double right[b_count];
+  };
+
   __device__ WarpSums(const TensorGram<T>& job, const GramUnit<T>& unit) : job_(job) {
-    const int warp = __shfl_sync(~0U, static_cast<int>(threadIdx.x) / 32, 0);  // Shows the compiler that it is uniform.
+    const auto rank = static_cast<int>(opaque(threadIdx.x));
+    const int warp = __shfl_sync(~0U, rank / 32, 0);  // Shows the compiler that it is uniform.
     group_ = Tile::groups > 1 ? warp / (Tile::warp_rows * Tile::warp_columns) : 0;
     top_ = warp / Tile::warp_columns % Tile::warp_rows * 16;
     left_ = warp % Tile::warp_columns * 8;
-    const int g = static_cast<int>(threadIdx.x) % 32 / 4;
-    row_ = static_cast<int>(threadIdx.x) % 4 * job.tiling.fold + g / job.tiling.stride;
-    column_ = g % job.tiling.stride;
+    const int g = rank % 32 / 4;
+    const int stride = Tile::panel > 8 ? 8 : job.tiling.stride;
+    row_ = rank % 4 * fold() + g / stride;
+    column_ = g % stride;
     rows_ = unit.rows;
     columns_ = unit.columns;
     diagonal_ = unit.diagonal;
@@ -69,7 +81,7 @@ class WarpSums {
 
   /// Adds `count` rows of a stage, by the leanest loop that covers the tile.
   __device__ __forceinline__ void add(const T* a, const T* b, const T* weights, const double* centres, int count) {
-    const int whole = count & -(4 * job_.tiling.fold);
+    const int whole = count & -(4 * fold());
     if (weights == nullptr && !job_.operands.centre.known()) {
       add_stage<true>(a, b, weights, centres, whole);
     } else {
@@ -78,6 +90,21 @@ class WarpSums {
     if (whole == count) return;
     add_steps<false>(a + whole * job_.a.row_pitch, b + whole * job_.b.row_pitch,
                      weights == nullptr ? nullptr : weights + whole, centres, count - whole);
+  }
+
+  /// This lane's row in a step, and the columns of a and b that it reads for each fragment.
+  __device__ int own_row() const { return row_; }
+  __device__ int a_column(int i, int half) const { return row_of(i) + 8 * half + column_; }
+  __device__ int b_column(int j) const { return column_of(j) + column_; }
+
+  template <Cover Shape, int Across>
+  __device__ __forceinline__ void add(const Step& step) {
+    GRIDSTRIDE_UNROLL
+    for (int at = 0; at < a_count * Across; ++at) {
+      const int i = at / Across;
+      const int j = at % Across;
+      if (covers(Shape, i, j)) multiply_fragments(sums_[i][j], step.left[i][0], step.left[i][1], step.right[j]);
+    }
   }
 
   /// Whether each thread has the final sums of all its entries, so that `write` can stand in for `drain`.
@@ -146,9 +173,6 @@ class WarpSums {
   static constexpr bool has_column_sums = Tile::symmetric && sums_columns<T, double>;
 
  private:
-  static constexpr int a_count = ceil_div(Tile::panel, Tile::row_step);
-  static constexpr int b_count = Tile::panel / Tile::column_step;
-
   /// The i-th row of fragments. `own` is this lane's place in the first of them.
   __device__ __forceinline__ void add_to_slab(int i, double* own, bool starts) const {
     GRIDSTRIDE_UNROLL
@@ -175,6 +199,8 @@ class WarpSums {
       add_steps<Plain, Cover::upper, Across>(a, b, weights, centres, count);
     } else if (Tile::nearly_fills(rows_)) {
       add_steps<Plain, Cover::all, Across>(a, b, weights, centres, count);
+    } else if constexpr (Tile::in_halves) {
+      add_steps<Plain, Cover::top_half, Across>(a, b, weights, centres, count);
     } else {
       add_steps<Plain>(a, b, weights, centres, count);
     }
@@ -184,12 +210,14 @@ class WarpSums {
   template <bool Plain, Cover Shape = Cover::needed, int Across = b_count>
   __device__ __forceinline__ void add_steps(const T* a, const T* b, const T* weights, const double* centres,
                                             int count) {
-    const int step = 4 * job_.tiling.fold;
+    const int step = 4 * fold();
     a += (group_ * step + row_) * job_.a.row_pitch + (top_ + column_) * job_.a.column_pitch;
     b += (group_ * step + row_) * job_.b.row_pitch + (left_ + column_) * job_.b.column_pitch;
     constexpr bool fixed = Shape != Cover::needed;
     constexpr int steps_at_once = Tile::panel <= 16 ? 4 : Plain && fixed ? 2 : 1;
-    constexpr int down = Shape == Cover::upper ? ceil_div(Across * Tile::column_step, Tile::row_step) : a_count;
+    constexpr int down = Shape == Cover::upper      ? ceil_div(Across * Tile::column_step, Tile::row_step)
+                         : Shape == Cover::top_half ? a_count / 2
+                                                    : a_count;
 #pragma unroll steps_at_once
     for (int first = group_ * step; first < count; first += Tile::groups * step) {
       const bool present = Plain || fixed || first + row_ < count;
@@ -221,8 +249,8 @@ class WarpSums {
         }
         GRIDSTRIDE_UNROLL
         for (int j = 0; j < Across; ++j) {
-          const bool above = Shape == Cover::all || (j + 1) * Tile::warp_columns > 2 * i * Tile::warp_rows;
-          if (fixed ? above : needed(i, j)) multiply_fragments(sums_[i][j], halves[0], halves[1], right[j]);
+          if (fixed ? covers(Shape, i, j) : needed(i, j))
+            multiply_fragments(sums_[i][j], halves[0], halves[1], right[j]);
         }
       }
       a += Tile::groups * step * job_.a.row_pitch;
@@ -230,6 +258,10 @@ class WarpSums {
     }
   }
 
+  __device__ static constexpr bool covers(Cover shape, int i, int j) {
+    return shape != Cover::upper || (j + 1) * Tile::warp_columns > 2 * i * Tile::warp_rows;
+  }
+  __device__ int fold() const { return Tile::panel > 8 ? 1 : job_.tiling.fold; }
   __device__ int row_of(int i) const { return top_ + i * Tile::row_step; }
   __device__ int column_of(int j) const { return left_ + j * Tile::column_step; }
   __device__ bool needed(int i, int j) const {

@@ -23,12 +23,15 @@ struct GramTile {
   static constexpr int groups = Panel == 128 ? 1 : 4 / (WarpRows * WarpColumns);
   static constexpr int threads = 32 * WarpRows * WarpColumns * groups;
   // A triangle of 64 takes 160 registers a thread, so two blocks fit; the narrow ones need more warps to hide latency.
-  static constexpr int min_blocks = Panel == 128 ? 1 : Panel == 64 && Symmetric ? 2 : Panel == 32 && !Symmetric ? 3 : 4;
-  static constexpr int stages = groups == 1 ? 3 : 4;
+  static constexpr int min_blocks = Panel == 128 ? 1 : Panel == 64 && Symmetric ? 2 : Panel >= 32 && !Symmetric ? 3 : 4;
+  static constexpr int stages = Panel == 128 ? 3 : 4;
   static constexpr detail::GramKernelShape shape{Panel, 8, threads, min_blocks};
 
+  // Where a warp has two rows of fragments, it multiplies one or both, and operands are padded to suit.
+  static constexpr bool in_halves = groups == 1 && Panel == 2 * row_step;
+
   GRIDSTRIDE_FUNCTION static bool nearly_fills(int columns) {
-    return columns > (Symmetric ? Panel - 8 : Panel * 3 / 4);
+    return columns > (Symmetric ? Panel - 8 : in_halves ? Panel / 2 : Panel * 3 / 4);
   }
 };
 
@@ -48,7 +51,11 @@ inline detail::GramKernelShape gram_kernel_for(const detail::GramShape& shape, i
   const Index width = std::max(shape.rows, shape.columns);
   const bool small = width > 64 && (asked_threads == 0 ? detail::small_gram_tiles_pay(shape)
                                                        : asked_threads != WidestGramTile::threads);
-  return with_gram_tile(small ? 64 : width, shape.symmetric && !small, []<class Tile>(Tile) { return Tile::shape; });
+  return with_gram_tile(small ? 64 : width, shape.symmetric && !small, [&]<class Tile>(Tile) {
+    detail::GramKernelShape kernel = Tile::shape;
+    kernel.steady = Tile::in_halves && detail::suits_steady_gram(shape);
+    return kernel;
+  });
 }
 
 }  // namespace gridstride::native

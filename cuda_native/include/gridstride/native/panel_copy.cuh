@@ -15,8 +15,17 @@ struct PanelLayout {
   int size;
 };
 
-/// Pitches put the 4 rows x 8 columns of a matrix fragment in different banks. Dense rows that are short or oddly sized
-/// are copied as one run instead, which keeps the copies wide.
+// Pitches put the 4 rows x 8 columns of a matrix fragment in different banks.
+
+template <class T>
+GRIDSTRIDE_FUNCTION constexpr int pitch_of_rows(int columns) {
+  constexpr int pack = access_bytes / sizeof(T);
+  return columns <= pack ? pack : round_up(columns + 2 * pack, 4 * pack) - 2 * pack;
+}
+
+GRIDSTRIDE_FUNCTION constexpr int pitch_of_columns(int depth) { return depth + 4; }
+
+/// Dense rows that are short or oddly sized are copied as one run, which keeps the copies wide.
 template <class T>
 PanelLayout panel_layout(const Matrix<const T>& m, int columns, int depth) {
   using Order = PanelLayout::Order;
@@ -28,10 +37,10 @@ PanelLayout panel_layout(const Matrix<const T>& m, int columns, int depth) {
     return {Order::flat, aligned, static_cast<int>(m.columns), 1, static_cast<int>(depth * m.columns) + overhang};
   }
   if (m.column_major()) {
-    return {Order::columns, aligned && m.row_stride == 1 && m.column_stride % pack == 0, 1, depth + 4,
-            (depth + 4) * columns};
+    return {Order::columns, aligned && m.row_stride == 1 && m.column_stride % pack == 0, 1, pitch_of_columns(depth),
+            pitch_of_columns(depth) * columns};
   }
-  const int pitch = columns <= pack ? pack : round_up(columns + 2 * pack, 4 * pack) - 2 * pack;
+  const int pitch = pitch_of_rows<T>(columns);
   return {Order::rows, aligned && m.column_stride == 1 && m.row_stride % pack == 0, pitch, 1, depth * pitch + overhang};
 }
 
@@ -52,6 +61,25 @@ struct LineDeal {
 
   __device__ int own_of(int lines) const { return (lines - group + groups - 1) >> trailing_zeros(groups); }
 };
+
+/// As `copy_async`, or unless `present` it writes zeros and reads nothing.
+template <int Bytes, class Target>
+__device__ __forceinline__ void copy_or_clear_async([[maybe_unused]] Target to, [[maybe_unused]] const void* from,
+                                                    [[maybe_unused]] bool present) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (Bytes == access_bytes) {
+    asm volatile(
+        "{.reg .pred clear; setp.eq.s32 clear, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, clear;}" ::"r"(to),
+        "l"(from), "r"(int{present})
+        : "memory");
+  } else {
+    asm volatile(
+        "{.reg .pred clear; setp.eq.s32 clear, %2, 0; cp.async.ca.shared.global [%0], [%1], %3, clear;}" ::"r"(to),
+        "l"(from), "r"(int{present}), "n"(Bytes)
+        : "memory");
+  }
+#endif
+}
 
 /// Starts `copies` copies, each a step after the last.
 template <int Pack, class T>

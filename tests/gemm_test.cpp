@@ -204,12 +204,15 @@ TEST_P(GemmPlans, TwoTallOperandsOfEveryWidth) {
                             {16, 5, 332},
                             {17, 32, 333},
                             {64, 40, 200},
+                            {8, 64, 200},
+                            {36, 50, 333},
                             {2, 133, 199},
                             {132, 68, 132}}) {
     check(sizes, both_terms, mixes,
           {{.strategy = Strategy::split, .splits = 1}, {.strategy = Strategy::split, .splits = 3}});
   }
-  check({12, 20, 132}, {}, layout_mixes(), {{.strategy = Strategy::split}});
+  for (const Sizes sizes : {Sizes{12, 20, 132}, {68, 84, 148}, {70, 101, 147}})
+    check(sizes, {}, layout_mixes(), {{.strategy = Strategy::split, .splits = sizes.m > 64 ? 1 : 0}});
 }
 
 TEST_P(GemmPlans, AMatrixTimesItsOwnTransposeAndThatOfItsFirstRows) {

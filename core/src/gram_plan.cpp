@@ -77,14 +77,25 @@ Index choose_cpu_splits(const GramShape& shape, const GramKernelShape& kernel, c
   return best.second;
 }
 
-/// Such tiles take the same time on a multiprocessor whether they run together or in turn. Times are in microseconds.
-Index choose_steady_splits(const Device& device, Index length, Index tiles, Index resident, Index most) {
+/// The mean time of a steady tile over that of a whole one. Those on the diagonal or at a narrow edge skip some
+/// products.
+double steady_share(const GramShape& shape, const GramTiling& tiling) {
+  const Index diagonal = shape.symmetric ? tiling.row_tiles : 0;
+  const bool narrow_edge = (shape.columns - 1) % tiling.panel < tiling.panel / 2;
+  const Index narrow = narrow_edge ? tiling.row_tiles - Index{shape.symmetric} : 0;
+  return 1 - (0.25 * double(diagonal) + 0.45 * double(narrow)) / double(tiling.tiles);
+}
+
+/// Steady tiles take nearly as long together on a multiprocessor as in turn. Times are in microseconds, on an H100.
+Index choose_steady_splits(const Device& device, const GramShape& shape, const GramTiling& tiling, Index most) {
+  const Index tiles = tiling.tiles;
+  const double share = steady_share(shape, tiling);
   const auto us = [&](Index splits) {
-    const Index units = tiles * splits;
-    // Later waves are not dealt out evenly.
-    const double turns = double(ceil_div(units, device.multiprocessors)) + (units > resident ? 0.7 : 0);
+    const double load = double(tiles * splits) / device.multiprocessors;
+    // Many blocks are dealt out as others end, which evens out their costs but leaves a tail.
+    const double turns = load <= 1 ? 1.15 : load <= 2 ? 2 : share * load + 1;
     const double finish = splits == 1 ? 0 : 4 + double(tiles) * (0.04 + 0.012 * double(splits));
-    return turns * (1.5 + 0.019 * double(round_up(ceil_div(length, splits), 32))) + finish;
+    return turns * (1.5 + 0.018 * double(round_up(ceil_div(shape.length, splits), 32))) + finish;
   };
   std::pair best(us(1), Index{1});
   for (Index turns = 1; turns <= 64; ++turns) {
@@ -105,7 +116,7 @@ Index choose_gpu_splits(const Device& device, const GramShape& shape, const Gram
     if (width <= 32 && shape.length * std::max<Index>(width, 8) <= 8192) return 1;
     return std::min(most, width > 32 && shape.length < 512 * resident ? Index{device.multiprocessors} : resident);
   }
-  if (kernel.steady) return choose_steady_splits(device, shape.length, tiling.tiles, resident, most);
+  if (kernel.steady) return choose_steady_splits(device, shape, tiling, most);
   // A short tile that is not split finishes itself.
   if (shape.length <= (4 * tiling.tiles > resident ? 300 : 64) || (shape.length <= 1400 && 2 * tiling.tiles > resident))
     return 1;
@@ -126,11 +137,13 @@ bool tensor_gram_pays(const GramShape& shape) {
   return std::min(shape.rows, shape.columns) > 256 && long_sums && fits;
 }
 
+bool suits_steady_gram(const GramShape& shape) { return !shape.weighted && std::min(shape.rows, shape.columns) > 32; }
+
 bool small_gram_tiles_pay(const GramShape& shape) {
-  const Index width = std::max(shape.rows, shape.columns);
   // With few rows, one block's stores must overlap another's products.
-  if (shape.length <= 256 || (width > 128 && suits_steady_gram(shape))) return true;
+  if (shape.length <= 256 || suits_steady_gram(shape)) return true;
   // A small problem is bound by the time of one tile, and a narrow one wastes much of a large tile.
+  const Index width = std::max(shape.rows, shape.columns);
   const bool one_wave = shape.rows * shape.columns <= (shape.symmetric ? 1408 * 1408 : 1024 * 1024);
   return one_wave &&
          shape.length <=
@@ -149,15 +162,21 @@ bool portable_gram_pays(const Device& device, const GramShape& shape) {
   return shape.symmetric && shape.rows > 32 && shape.rows <= 64 && shape.length > 32 && shape.length <= 4096;
 }
 
-bool product_beats_split(const Device& device, const GramShape& shape) {
+bool has_f64_tensor_cores(const Request& request) {
+  return request.device.architecture >= 80 && request.device.fast_doubles && request.plan.variant != Variant::portable;
+}
+
+bool product_beats_split(const Request& request, const GramShape& shape) {
   // It computes both triangles, and a GPU's doubles without the tensor cores.
   const double bytes = double(shape.length) * double(shape.rows) * double(shape.rows) * shape.element_bytes;
-  if (device.is_gpu) {
+  const bool single = shape.element_bytes == sizeof(float);
+  if (request.device.is_gpu) {
     const bool small = bytes <= 2.5e8 && (shape.rows > 16 || shape.length <= 256);
-    return small || shape.length <= (shape.element_bytes == sizeof(double) ? 16 : 40);
+    // The native kernel is the faster at writing lines of floats that do not start on a pack.
+    const bool ragged = single && shape.rows % 4 != 0 && has_f64_tensor_cores(request);
+    return small || (shape.length <= (single ? 40 : 16) && !ragged);
   }
   // Staging gathers rows that do not fill a vector or half of one.
-  const bool single = shape.element_bytes == sizeof(float);
   if (single && shape.rows > 4 && shape.rows < 16) return shape.length <= 128;
   if (shape.rows <= 8) return shape.length <= 8;
   // Then half the arithmetic counts for more than the dearer stores.

@@ -1,4 +1,5 @@
 // Which strategy a product or a set of distances takes.
+#include <gridstride/plan/gram_plan.hpp>
 #include <gridstride/plan/pairs_plan.hpp>
 
 #include <algorithm>
@@ -104,10 +105,9 @@ bool tensor_distances_pay(const PairsShape& shape) {
 }
 
 bool expansion_pays(const Request& request, const PairsShape& shape) {
-  const Device& device = request.device;
-  const bool has_cores = device.architecture >= 80 && device.fast_doubles && request.plan.variant != Variant::portable;
   // The result is passed over twice, and some data must be measured directly after all.
-  return has_cores && shape.depth >= 128 && std::min(shape.rows, shape.columns) >= 512 && terms_of(shape) >= 1e9;
+  return has_f64_tensor_cores(request) && shape.depth >= 128 && std::min(shape.rows, shape.columns) >= 512 &&
+         terms_of(shape) >= 1e9;
 }
 
 ExpansionLimits expansion_limits(const Device& device, const PairsShape& shape, bool rooted) {

@@ -147,8 +147,8 @@ GramKernelShape portable_gram_shape(const GramShape& shape) {
 template <class T, class Out>
 GramShape shape_of_gram(const GramProblem<T, Out>& problem) {
   const GramOperands<T>& operands = problem.operands;
-  const bool alike = operands.weights.data == nullptr && operands.a.column_major() == operands.b.column_major();
-  return {operands.a.rows, problem.out.rows, problem.out.columns, operands.symmetric, sizeof(Out), alike};
+  const bool weighted = operands.weights.data != nullptr;
+  return {operands.a.rows, problem.out.rows, problem.out.columns, operands.symmetric, sizeof(Out), weighted};
 }
 
 template <class Tuning, class Exec, class Element, class Out>

@@ -16,7 +16,7 @@ struct GramShape {
   Index columns;
   bool symmetric;
   int element_bytes;  // Of the result.
-  bool alike = true;  // Both operands lie the same way, and there are no weights.
+  bool weighted = false;
 
   bool operator==(const GramShape&) const = default;
 };
@@ -71,11 +71,14 @@ inline constexpr int gram_finish_threads = gram_patch * gram_patch;
 /// Plain sums this short keep the promised accuracy.
 constexpr Index max_unsplit_length(int element_bytes) { return element_bytes == sizeof(float) ? 128 : 1024; }
 
-/// Whether a plain product of so few rows beats writing and merging partial results.
-bool product_beats_split(const Device& device, const GramShape& shape);
+/// Whether the call may use f64 tensor cores that are worth using.
+bool has_f64_tensor_cores(const Request& request);
 
-/// Whether the native kernel's tiles of 64 can run their steady loops.
-inline bool suits_steady_gram(const GramShape& shape) { return shape.alike && shape.rows > 32 && shape.columns > 32; }
+/// Whether a plain product of so few rows beats writing and merging partial results.
+bool product_beats_split(const Request& request, const GramShape& shape);
+
+/// Whether the native kernel's tiles of 64 can run their steady loops, and would be over half full.
+bool suits_steady_gram(const GramShape& shape);
 
 /// Whether a GPU should cut a wide result into tiles of 64, not 128.
 bool small_gram_tiles_pay(const GramShape& shape);

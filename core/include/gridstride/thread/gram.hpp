@@ -31,9 +31,11 @@ struct GramUnit {
 
 /// The row and column of a tile in an upper triangle that is numbered along its rows.
 GRIDSTRIDE_FUNCTION Quotient place_in_triangle(Index tile, Index side) {
-  // From the end, the rows hold 1, 2, 3, ... tiles. The root's whole part is exact for up to 2^49 of them.
+  // From the end, the rows hold 1, 2, 3, ... tiles. A root in double would wait behind a GPU's matrix products.
   const Index later = side * (side + 1) / 2 - 1 - tile;
-  const Index rows_below = (static_cast<Index>(gridstride::sqrt(double(8 * later + 1))) - 1) / 2;
+  auto rows_below = static_cast<Index>(gridstride::sqrt(2 * static_cast<float>(later)));
+  while (rows_below * (rows_below + 1) / 2 > later) --rows_below;
+  while ((rows_below + 1) * (rows_below + 2) / 2 <= later) ++rows_below;
   return {side - 1 - rows_below, side - 1 - (later - rows_below * (rows_below + 1) / 2)};
 }
 

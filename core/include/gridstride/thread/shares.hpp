@@ -118,7 +118,7 @@ class PieceQueue {
   int capacity_;
 };
 
-/// Stands in for dropped pieces, since the carries of `columns` from `left` are read whatever became of them.
+/// For a share that dropped pieces, and so has no right result. Its carries of `columns` from `left` are read anyway.
 template <Team T, class Job>
 GRIDSTRIDE_FUNCTION void clear_carries(const T& team, const Job& job, const Share& share, Index left, int columns) {
   GRIDSTRIDE_ROLLED

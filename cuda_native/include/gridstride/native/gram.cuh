@@ -37,7 +37,7 @@ __device__ __forceinline__ bool write_whole_tile(const TensorGram<T>& job, const
     // Parts of sectors cost more than the slabs do.
     constexpr int sector = 32;
     const bool fills_sectors = starts_lines_on<sector>(result.out) || starts_lines_on<sector>(result.out.transposed());
-    if (result.out.data == nullptr || result.beta != 0 || !fills_sectors) return false;
+    if (result.out.data == nullptr || !fills_sectors) return false;
     const GramUnit<T> unit = gram_unit(job.operands, job.tiling, job.partials, index);
     GRIDSTRIDE_ROLLED
     for (int mirrored = 0; mirrored <= int{job.operands.symmetric}; ++mirrored) {
@@ -47,7 +47,8 @@ __device__ __forceinline__ bool write_whole_tile(const TensorGram<T>& job, const
     __syncthreads();  // The stages may be filled again.
     return true;
   };
-  return sums.is_whole() && job.statistic.lows == nullptr && (write(job.singles) || write(job.doubles));
+  return job.overwrites && sums.is_whole() && job.statistic.lows == nullptr &&
+         (write(job.singles) || write(job.doubles));
 }
 
 template <class Tile, class T>
@@ -90,6 +91,7 @@ void enqueue(const Queue& queue, const GramJob<GramProblem<T, Out>>& job, Plan& 
   with_gram_tile(job.tiling.panel, operands.symmetric && job.tiling.tiles == 1, [&]<class Tile>(Tile) {
     auto staged = lay_out_stages<Tile>(operands, job.tiling, job.partials, queue.shared_bytes);
     staged.column_sums = job.column_sums;
+    staged.overwrites = job.problem.beta == 0;
     if constexpr (std::same_as<Out, float>) {
       if (finishes) staged.singles = job.problem.result();
     } else {

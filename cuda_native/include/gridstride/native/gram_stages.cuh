@@ -74,7 +74,7 @@ __device__ __forceinline__ void stream_rows(const TensorGram<T>& job, const Gram
 }
 
 /// The stages of the steady loops where those serve, and else the deepest that the block's share of shared memory
-/// holds.
+/// holds. The shallowest may take more than that share, and so leave room for a block less.
 template <class Tile, class T>
 TensorGram<T> lay_out_stages(const GramOperands<T>& operands, const GramTiling& tiling, double* partials,
                              std::size_t shared_bytes) {
@@ -85,7 +85,7 @@ TensorGram<T> lay_out_stages(const GramOperands<T>& operands, const GramTiling& 
       const int used = clipped(0, Tile::panel, m.columns);
       return tiling.fold > 1            ? tiling.stride
              : Tile::nearly_fills(used) ? Tile::panel
-                                        : round_up(used, Tile::column_step);
+                                        : round_up(used, Tile::in_halves ? Tile::row_step : Tile::column_step);
     };
     TensorGram<T> job{operands,
                       tiling,
@@ -102,12 +102,12 @@ TensorGram<T> lay_out_stages(const GramOperands<T>& operands, const GramTiling& 
     return job;
   };
   if constexpr (Tile::in_halves) {
-    TensorGram<T> job = layout_for(steady_depth);
+    TensorGram<T> job = layout_for(Tile::steady_depth);
     job.steady = suits_steady_loops<Tile>(job);
     if (job.steady) return job;
   }
   // A stage's size is linear in its depth.
-  const int unit = Tile::in_halves ? steady_depth : std::max(4 * tiling.fold * Tile::groups, 8);
+  const int unit = Tile::in_halves ? Tile::steady_depth : std::max(4 * tiling.fold * Tile::groups, 8);
   const int first = layout_for(unit).stage_size;
   return layout_for(unit * (1 + std::max((room - first) / (layout_for(2 * unit).stage_size - first), 0)));
 }

@@ -9,17 +9,16 @@
 
 namespace gridstride::native {
 
-inline constexpr int steady_depth = 16;
-
 /// A `PanelLayout` in rows, or `Down` the columns, as constants.
 template <class Tile, class T, bool Down, bool Wide>
 struct SteadyLayout {
   static constexpr bool down = Down;
+  static constexpr int depth = Tile::steady_depth;
   static constexpr int pack = Wide ? access_bytes / sizeof(T) : 1;
-  static constexpr int lanes = (Down ? steady_depth : Tile::panel) / pack;  // To a line.
+  static constexpr int lanes = (Down ? depth : Tile::panel) / pack;  // To a line.
   static constexpr int groups = Tile::threads / lanes;
-  static constexpr int copies = (Down ? Tile::panel : steady_depth) / groups;
-  static constexpr int pitch = Down ? pitch_of_columns(steady_depth) : pitch_of_rows<T>(Tile::panel);
+  static constexpr int copies = (Down ? Tile::panel : depth) / groups;
+  static constexpr int pitch = Down ? pitch_of_columns(depth) : pitch_of_rows<T>(Tile::panel);
   static constexpr int row_pitch = Down ? 1 : pitch;
   static constexpr int column_pitch = Down ? pitch : 1;
 };
@@ -32,7 +31,7 @@ class SteadyCopy {
     const Matrix<const T> lines = Layout::down ? block.transposed() : block;
     from_ = reinterpret_cast<const char*>(&lines(line(), place()));
     line_step_ = Layout::groups * lines.row_stride * size;
-    stage_step_ = steady_depth * block.row_stride * size;
+    stage_step_ = Layout::depth * block.row_stride * size;
     columns_ = static_cast<int>(block.columns);
   }
 
@@ -66,21 +65,22 @@ class SteadyCopy {
 };
 
 /// `Plain` rows are not centred. Only a tile with the `upper` cover takes a and b from one panel.
-template <class Layout, bool Plain, Cover Shape, int Across, class Tile, class T>
+template <class InA, class InB, bool Plain, Cover Shape, int Across, class Tile, class T>
 __device__ __forceinline__ void run_steady_loop(const TensorGram<T>& job, const GramUnit<T>& unit, T* stages,
                                                 const double* centres, WarpSums<Tile, T>& sums) {
   using Sums = WarpSums<Tile, T>;
-  constexpr int steps = steady_depth / 4;
+  constexpr int depth = Tile::steady_depth;
+  constexpr int steps = depth / 4;
   constexpr int lead = Tile::stages - 1;
   constexpr bool one_panel = Shape == Cover::upper;
   const unsigned rank = opaque(threadIdx.x);  // Or the offsets of all these loops would be kept from unit to unit.
-  SteadyCopy<Layout, T> a(unit.a, rank);
-  SteadyCopy<Layout, T> b(unit.b, rank);
+  SteadyCopy<InA, T> a(unit.a, rank);
+  SteadyCopy<InB, T> b(unit.b, rank);
   int rows = static_cast<int>(unit.a.rows);  // From the stage that is being loaded.
   GRIDSTRIDE_ROLLED
   for (int stage = 0; stage < lead; ++stage) {
-    b.start(stages + stage * job.stage_size, rows - stage * steady_depth);
-    if (!one_panel) a.start(stages + stage * job.stage_size + job.a_offset, rows - stage * steady_depth);
+    b.start(stages + stage * job.stage_size, rows - stage * depth);
+    if (!one_panel) a.start(stages + stage * job.stage_size + job.a_offset, rows - stage * depth);
     commit_copies();
   }
   wait_for_copies<lead - 1>();
@@ -89,18 +89,19 @@ __device__ __forceinline__ void run_steady_loop(const TensorGram<T>& job, const 
   int full = 0;
   int empty = lead * job.stage_size;
   const auto load_step = [&](int step) {
-    const T* own = stages + full + (4 * step + sums.own_row()) * Layout::row_pitch;
-    const double share = rows - sums.own_row() > 4 * step ? -1 : 0;  // The padding stays zero.
-    const auto element = [&](const T* row, const double* centre, int column) {
-      const double value = row[column * Layout::column_pitch];
+    const int row = 4 * step + sums.own_row();
+    const double share = row < rows ? -1 : 0;  // The padding stays zero.
+    const auto element = [&]<class Layout>(Layout, int panel, const double* centre, int column) {
+      const double value = stages[panel + row * Layout::row_pitch + column * Layout::column_pitch];
       return Plain ? value : fma(share, centre[column], value);
     };
     typename Sums::Step loaded{};
     GRIDSTRIDE_UNROLL
-    for (int j = 0; j < Across; ++j) loaded.right[j] = element(own, centres + Tile::panel, sums.b_column(j));
+    for (int j = 0; j < Across; ++j) loaded.right[j] = element(InB{}, full, centres + Tile::panel, sums.b_column(j));
     GRIDSTRIDE_UNROLL
     for (int i = 0; i < 2 * Sums::a_count; ++i)
-      loaded.left[i / 2][i % 2] = element(own + (one_panel ? 0 : job.a_offset), centres, sums.a_column(i / 2, i % 2));
+      loaded.left[i / 2][i % 2] =
+          element(InA{}, full + (one_panel ? 0 : job.a_offset), centres, sums.a_column(i / 2, i % 2));
     return loaded;
   };
   auto next = load_step(0);
@@ -115,11 +116,11 @@ __device__ __forceinline__ void run_steady_loop(const TensorGram<T>& job, const 
         __syncthreads();  // The next stage has arrived, and all have loaded this one.
         empty = full;
         full = full == lead * job.stage_size ? 0 : full + job.stage_size;
-        rows -= steady_depth;
+        rows -= depth;
       }
       next = load_step((step + 1) % steps);
-      if (step == 0) b.start(stages + empty, rows - lead * steady_depth);
-      if (step == 1 && !one_panel) a.start(stages + empty + job.a_offset, rows - lead * steady_depth);
+      if (step == 0) b.start(stages + empty, rows - lead * depth);
+      if (step == 1 && !one_panel) a.start(stages + empty + job.a_offset, rows - lead * depth);
       sums.template add<Shape, Across>(present);
     }
   }
@@ -127,9 +128,10 @@ __device__ __forceinline__ void run_steady_loop(const TensorGram<T>& job, const 
 
 template <class Tile, class T>
 bool suits_steady_loops(const TensorGram<T>& job) {
-  const auto fills = [](const Matrix<const T>& m) { return Tile::nearly_fills(clipped(0, Tile::panel, m.columns)); };
-  return fills(job.operands.a) && fills(job.operands.b) && job.a.order == job.b.order &&
-         job.a.order != PanelLayout::Order::flat && job.operands.weights.data == nullptr &&
+  const auto suits = [](const Matrix<const T>& m, const PanelLayout& layout) {
+    return Tile::nearly_fills(clipped(0, Tile::panel, m.columns)) && layout.order != PanelLayout::Order::flat;
+  };
+  return suits(job.operands.a, job.a) && suits(job.operands.b, job.b) && job.operands.weights.data == nullptr &&
          job.tiling.split_length <= highest<int>;
 }
 
@@ -142,23 +144,27 @@ __device__ __forceinline__ void with_constant(bool condition, const F& f) {
 template <class Tile, class T>
 __device__ __forceinline__ void stream_steadily(const TensorGram<T>& job, const GramUnit<T>& unit, T* stages,
                                                 const double* centres, WarpSums<Tile, T>& sums) {
-  const bool by_columns = job.b.order == PanelLayout::Order::columns;
-  constexpr int pack = access_bytes / sizeof(T);
-  const bool whole_packs = by_columns ? unit.a.rows % pack == 0 : unit.rows % pack == 0 && unit.columns % pack == 0;
-  const bool in_packs = job.a.wide && job.b.wide && whole_packs;
-  with_constant(by_columns, [&]<class Down>(Down) {
-    with_constant(in_packs, [&]<class Wide>(Wide) {
-      with_constant(!job.operands.centre.known(), [&]<class Plain>(Plain) {
-        using Layout = SteadyLayout<Tile, T, Down::value, Wide::value>;
-        constexpr int across = WarpSums<Tile, T>::b_count;
-        if (unit.diagonal) {
-          run_steady_loop<Layout, Plain::value, Cover::upper, across>(job, unit, stages, centres, sums);
-        } else if (Tile::nearly_fills(unit.columns)) {
-          run_steady_loop<Layout, Plain::value, Cover::all, across>(job, unit, stages, centres, sums);
-        } else {
-          run_steady_loop<Layout, Plain::value, Cover::all, across / 2>(job, unit, stages, centres, sums);
-        }
-      });
+  const auto down = [](const PanelLayout& layout) { return layout.order == PanelLayout::Order::columns; };
+  const auto in_packs = [&](const PanelLayout& layout, const Matrix<const T>& block) {
+    return layout.wide && (down(layout) ? block.rows : block.columns) % (access_bytes / Index{sizeof(T)}) == 0;
+  };
+  const auto run = [&]<class InA, class InB, class Plain>(InA, InB, Plain) {
+    constexpr int across = WarpSums<Tile, T>::b_count;
+    if constexpr (std::same_as<InA, InB>) {
+      if (unit.diagonal)
+        return run_steady_loop<InA, InB, Plain::value, Cover::upper, across>(job, unit, stages, centres, sums);
+    }
+    if (Tile::nearly_fills(unit.columns))
+      return run_steady_loop<InA, InB, Plain::value, Cover::all, across>(job, unit, stages, centres, sums);
+    run_steady_loop<InA, InB, Plain::value, Cover::all, across / 2>(job, unit, stages, centres, sums);
+  };
+  with_constant(down(job.b), [&]<class Down>(Down) {
+    with_constant(in_packs(job.a, unit.a) && in_packs(job.b, unit.b), [&]<class Wide>(Wide) {
+      const SteadyLayout<Tile, T, Down::value, Wide::value> in_b;
+      // Only a symmetric product is centred.
+      if (down(job.a) != Down::value)
+        return run(SteadyLayout<Tile, T, !Down::value, Wide::value>{}, in_b, std::true_type{});
+      with_constant(!job.operands.centre.known(), [&](auto plain) { run(in_b, in_b, plain); });
     });
   });
 }

@@ -43,6 +43,7 @@ struct TensorGram {
   // Where a tile goes that has no other splits to wait for. At most one of the two is there.
   GramResult<float> singles = {};
   GramResult<double> doubles = {};
+  bool overwrites = false;  // Its beta is 0. Comparing doubles here would wait behind other blocks' products.
   double* column_sums = nullptr;
   TileStatistic statistic = {};
 };
@@ -181,7 +182,7 @@ class WarpSums {
       GRIDSTRIDE_UNROLL
       for (int entry = 0; entry < 4; ++entry) {
         double& total = own[entry / 2 * 8 * Tile::slab_pitch + column_of(j) + entry % 2];
-        total = (starts ? 0 : total) + sums_[i][j][entry];
+        total = starts ? sums_[i][j][entry] : total + sums_[i][j][entry];
       }
     }
   }

@@ -22,13 +22,15 @@ struct GramTile {
   static constexpr int slab_pitch = Panel + 1;
   static constexpr int groups = Panel == 128 ? 1 : 4 / (WarpRows * WarpColumns);
   static constexpr int threads = 32 * WarpRows * WarpColumns * groups;
-  // A triangle of 64 takes 160 registers a thread, so two blocks fit; the narrow ones need more warps to hide latency.
+  // As many as the registers allow: a triangle of 64 takes 160 a thread for its sums, and a square 64.
   static constexpr int min_blocks = Panel == 128 ? 1 : Panel == 64 && Symmetric ? 2 : Panel >= 32 && !Symmetric ? 3 : 4;
   static constexpr int stages = Panel == 128 ? 3 : 4;
   static constexpr detail::GramKernelShape shape{Panel, 8, threads, min_blocks};
 
-  // Where a warp has two rows of fragments, it multiplies one or both, and operands are padded to suit.
+  // Where a warp has two rows of fragments, it multiplies one or both, and operands are padded to suit. Such a tile has
+  // the loops of gram_steady.cuh too.
   static constexpr bool in_halves = groups == 1 && Panel == 2 * row_step;
+  static constexpr int steady_depth = 16;
 
   GRIDSTRIDE_FUNCTION static bool nearly_fills(int columns) {
     return columns > (Symmetric ? Panel - 8 : in_halves ? Panel / 2 : Panel * 3 / 4);

@@ -62,7 +62,7 @@ struct LineDeal {
   __device__ int own_of(int lines) const { return (lines - group + groups - 1) >> trailing_zeros(groups); }
 };
 
-/// As `copy_async`, or unless `present` it writes zeros and reads nothing.
+/// Starts a copy, or unless `present` writes zeros and reads nothing. Like the tensor cores, it needs sm_80.
 template <int Bytes, class Target>
 __device__ __forceinline__ void copy_or_clear_async([[maybe_unused]] Target to, [[maybe_unused]] const void* from,
                                                     [[maybe_unused]] bool present) {

@@ -36,7 +36,7 @@ std::optional<Plan> try_as_product(const Call<Exec>& call, const GramProblem<T, 
   const bool asked = call.plan.strategy == Strategy::direct || call.plan.strategy == Strategy::tiled ||
                      call.plan.strategy == Strategy::fused;
   const bool free = leaves_launch_open(call.plan);
-  if (!possible || !(asked || (free && product_beats_split(call.context.device(), shape)))) return {};
+  if (!possible || !(asked || (free && product_beats_split(request_of(call), shape)))) return {};
   // cuBLAS promises no symmetry.
   Plan plan = call.plan;
   plan.variant = request_of(call.with({.variant = plan.variant})).start(Strategy::tiled, {Strategy::tiled}, 0).variant;

@@ -93,7 +93,7 @@ Index choose_steady_splits(const Device& device, const GramShape& shape, const G
   const auto us = [&](Index splits) {
     const double load = double(tiles * splits) / device.multiprocessors;
     // Many blocks are dealt out as others end, which evens out their costs but leaves a tail.
-    const double turns = load <= 1 ? 1.15 : load <= 2 ? 2 : share * load + 1;
+    const double turns = load <= 1 ? 1.15 : load <= 2 ? 2.2 : share * load + 1;
     const double finish = splits == 1 ? 0 : 4 + double(tiles) * (0.04 + 0.012 * double(splits));
     return turns * (1.5 + 0.018 * double(round_up(ceil_div(shape.length, splits), 32))) + finish;
   };
@@ -171,7 +171,8 @@ bool product_beats_split(const Request& request, const GramShape& shape) {
   const double bytes = double(shape.length) * double(shape.rows) * double(shape.rows) * shape.element_bytes;
   const bool single = shape.element_bytes == sizeof(float);
   if (request.device.is_gpu) {
-    const bool small = bytes <= 2.5e8 && (shape.rows > 16 || shape.length <= 256);
+    const bool rivalled = !single && shape.rows > 64 && shape.length > 400 && has_f64_tensor_cores(request);
+    const bool small = bytes <= (rivalled ? 1.5e8 : 2.5e8) && (shape.rows > 16 || shape.length <= 256);
     // The native kernel is the faster at writing lines of floats that do not start on a pack.
     const bool ragged = single && shape.rows % 4 != 0 && has_f64_tensor_cores(request);
     return small || (shape.length <= (single ? 40 : 16) && !ragged);

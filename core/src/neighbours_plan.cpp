@@ -81,7 +81,8 @@ Plan plan_rank(const Request& request, Index queries, Index candidates, Index k,
   const auto settle_blocks = [&](Index units) {
     plan.blocks = blocks_for(device.is_gpu ? units : is_brief(cpu_ns) ? 1 : std::min(units, 8 * nominal_cpu_threads));
   };
-  const bool by_thread = k == 1 && (!device.is_gpu || candidates <= 32 || queries >= 65536);
+  // A candidate may cost a long distance, so few queries get a warp each even if they have few candidates.
+  const bool by_thread = k == 1 && (!device.is_gpu || queries >= (candidates <= 32 ? 8192 : 65536));
   if (by_thread || (k <= warp && (queries >= 512 || candidates <= 1024))) {
     settle(plan.threads, device.is_gpu ? 128 : 1);
     plan.items = 0;

@@ -87,11 +87,11 @@ double steady_share(const GramShape& shape, const GramTiling& tiling) {
 }
 
 /// Steady tiles take nearly as long together on a multiprocessor as in turn. Times are in microseconds, on an H100.
-Index choose_steady_splits(const Device& device, const GramShape& shape, const GramTiling& tiling, Index most) {
+Index choose_steady_splits(int multiprocessors, const GramShape& shape, const GramTiling& tiling, Index most) {
   const Index tiles = tiling.tiles;
   const double share = steady_share(shape, tiling);
   const auto us = [&](Index splits) {
-    const double load = double(tiles * splits) / device.multiprocessors;
+    const double load = double(tiles * splits) / multiprocessors;
     // Many blocks are dealt out as others end, which evens out their costs but leaves a tail.
     const double turns = load <= 1 ? 1.15 : load <= 2 ? 2.2 : share * load + 1;
     const double finish = splits == 1 ? 0 : 4 + double(tiles) * (0.04 + 0.012 * double(splits));
@@ -99,7 +99,7 @@ Index choose_steady_splits(const Device& device, const GramShape& shape, const G
   };
   std::pair best(us(1), Index{1});
   for (Index turns = 1; turns <= 64; ++turns) {
-    const Index splits = std::clamp<Index>(turns * device.multiprocessors / tiles, 1, most);
+    const Index splits = std::clamp<Index>(turns * multiprocessors / tiles, 1, most);
     best = std::min(best, std::pair(us(splits), splits));
   }
   return best.second;
@@ -116,7 +116,7 @@ Index choose_gpu_splits(const Device& device, const GramShape& shape, const Gram
     if (width <= 32 && shape.length * std::max<Index>(width, 8) <= 8192) return 1;
     return std::min(most, width > 32 && shape.length < 512 * resident ? Index{device.multiprocessors} : resident);
   }
-  if (kernel.steady) return choose_steady_splits(device, shape, tiling, most);
+  if (kernel.steady) return remembered<choose_steady_splits>(device.multiprocessors, shape, tiling, most);
   // A short tile that is not split finishes itself.
   if (shape.length <= (4 * tiling.tiles > resident ? 300 : 64) || (shape.length <= 1400 && 2 * tiling.tiles > resident))
     return 1;
@@ -160,10 +160,6 @@ bool portable_gram_pays(const Device& device, const GramShape& shape) {
   if (shape.element_bytes == sizeof(float)) return !device.fast_doubles;
   // The native kernel's warps take turns to hand in a triangle of 64, which a short split does not repay.
   return shape.symmetric && shape.rows > 32 && shape.rows <= 64 && shape.length > 32 && shape.length <= 4096;
-}
-
-bool has_f64_tensor_cores(const Request& request) {
-  return request.device.architecture >= 80 && request.device.fast_doubles && request.plan.variant != Variant::portable;
 }
 
 bool product_beats_split(const Request& request, const GramShape& shape) {

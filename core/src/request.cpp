@@ -93,6 +93,10 @@ bool has_tensor_cores(const Device& device, Variant variant) {
   return device.architecture == 90 && (variant == Variant::automatic || variant == Variant::native);
 }
 
+bool has_f64_tensor_cores(const Request& request) {
+  return request.device.architecture >= 80 && request.device.fast_doubles && request.plan.variant != Variant::portable;
+}
+
 Index blocks_for(Index tiles) { return std::clamp<Index>(tiles, 1, max_blocks); }
 
 Index cpu_share(Index work, Index least, Index most, Index threads) {

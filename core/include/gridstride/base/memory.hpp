@@ -159,6 +159,27 @@ GRIDSTRIDE_FUNCTION void copy_async(T* to, const T* from) {
   copy_async<Bytes>(copy_target(to), static_cast<const void*>(from));
 }
 
+/// The same, or unless `present` writes zeros and reads nothing.
+template <int Bytes, class Target>
+GRIDSTRIDE_FUNCTION void copy_or_clear_async(Target to, const void* from, bool present) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (Bytes == access_bytes) {
+    asm volatile(
+        "{.reg .pred clear; setp.eq.s32 clear, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, clear;}" ::"r"(to),
+        "l"(from), "r"(int{present})
+        : "memory");
+  } else {
+    asm volatile(
+        "{.reg .pred clear; setp.eq.s32 clear, %2, 0; cp.async.ca.shared.global [%0], [%1], %3, clear;}" ::"r"(to),
+        "l"(from), "r"(int{present}), "n"(Bytes)
+        : "memory");
+  }
+#else
+  const Pack<int, Bytes / 4> zeros{};
+  copy_async<Bytes>(to, present ? from : &zeros);
+#endif
+}
+
 /// Closes a group of this thread's asynchronous copies.
 GRIDSTRIDE_FUNCTION void commit_copies() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

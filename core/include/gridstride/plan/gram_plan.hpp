@@ -71,9 +71,6 @@ inline constexpr int gram_finish_threads = gram_patch * gram_patch;
 /// Plain sums this short keep the promised accuracy.
 constexpr Index max_unsplit_length(int element_bytes) { return element_bytes == sizeof(float) ? 128 : 1024; }
 
-/// Whether the call may use f64 tensor cores that are worth using.
-bool has_f64_tensor_cores(const Request& request);
-
 /// Whether a plain product of so few rows beats writing and merging partial results.
 bool product_beats_split(const Request& request, const GramShape& shape);
 

@@ -46,6 +46,9 @@ void settle(N& field, Index ours) {
 /// Whether a plan with this variant may use the kernels for Hopper's tensor cores.
 bool has_tensor_cores(const Device& device, Variant variant);
 
+/// Whether the call may use f64 tensor cores that are worth using.
+bool has_f64_tensor_cores(const Request& request);
+
 /// One block a tile, within the limit on a league.
 Index blocks_for(Index tiles);
 

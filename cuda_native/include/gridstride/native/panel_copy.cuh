@@ -62,25 +62,6 @@ struct LineDeal {
   __device__ int own_of(int lines) const { return (lines - group + groups - 1) >> trailing_zeros(groups); }
 };
 
-/// Starts a copy, or unless `present` writes zeros and reads nothing. Like the tensor cores, it needs sm_80.
-template <int Bytes, class Target>
-__device__ __forceinline__ void copy_or_clear_async([[maybe_unused]] Target to, [[maybe_unused]] const void* from,
-                                                    [[maybe_unused]] bool present) {
-#if __CUDA_ARCH__ >= 800
-  if constexpr (Bytes == access_bytes) {
-    asm volatile(
-        "{.reg .pred clear; setp.eq.s32 clear, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, clear;}" ::"r"(to),
-        "l"(from), "r"(int{present})
-        : "memory");
-  } else {
-    asm volatile(
-        "{.reg .pred clear; setp.eq.s32 clear, %2, 0; cp.async.ca.shared.global [%0], [%1], %3, clear;}" ::"r"(to),
-        "l"(from), "r"(int{present}), "n"(Bytes)
-        : "memory");
-  }
-#endif
-}
-
 /// Starts `copies` copies, each a step after the last.
 template <int Pack, class T>
 __device__ __forceinline__ void copy_run(T* to, int to_step, const T* from, Index from_step, int copies) {

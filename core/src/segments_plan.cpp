@@ -172,12 +172,15 @@ SegmentTiling plan_segments(const Request& request, const SegmentsShape& shape, 
   const auto blocks_to_cover = [&](Index items) {
     return !gpu && is_brief(25 * double(items)) ? 1 : blocks_for(ceil_div(items, tiling.threads));
   };
-  tiling.search_blocks = blocks_to_cover(tiling.shares + 1);
   tiling.carry_blocks = blocks_to_cover(tiling.shares * shape.columns);
   plan.tile_rows = tiling.share;
   plan.tile_columns = static_cast<int>(std::min<Index>(tiling.band, shape.columns));
   plan.splits = 1;
-  settle_blocks(tiling.shares * tiling.bands);
+  const Index units = tiling.shares * tiling.bands;
+  settle_blocks(units);
+  // Blocks that all run at once lose less to a search each than a GPU does to another launch.
+  const bool one_wave = gpu && plan.blocks == units && units <= 8 * Index{request.device.multiprocessors};
+  tiling.search_blocks = tiling.shares == 1 || one_wave ? 0 : blocks_to_cover(tiling.shares + 1);
   return tiling;
 }
 

@@ -1,6 +1,6 @@
 // Ragged rows: out[s, c] = op over r in [offsets[s], offsets[s + 1]) of values[r, c].
 //
-// The balanced strategy makes three launches: threads search for the shares' bounds, a team folds each share, and
+// The balanced strategy makes up to three launches: threads search for the shares' bounds, a team folds each share, and
 // threads join the segments that span shares. The simple strategies give each segment a thread or a team.
 #pragma once
 

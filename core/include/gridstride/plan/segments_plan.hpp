@@ -41,8 +41,8 @@ struct SegmentTiling {
   int row_pack;     // 0 unless lanes go across rows.
   int short_limit;  // A longer piece of a segment waits for more threads.
   int queue_size;
-  int threads;  // Of the launches before and after the main one.
-  Index search_blocks;
+  int threads;          // Of the launches before and after the main one.
+  Index search_blocks;  // Zero if there is one share, or each block of the main launch searches for its own.
   Index carry_blocks;
 };
 

@@ -89,6 +89,8 @@ GRIDSTRIDE_FUNCTION void fold_segments_simply(const T& team, const Job& job, cha
 
 template <SegmentKernel Kernel, Team T, class Problem>
 GRIDSTRIDE_FUNCTION void run_segment_kernel(const T& team, const SegmentsJob<Problem>& job, char* memory) {
+  if constexpr (T::Walk::gpu && Kernel != SegmentKernel::simple && Kernel != SegmentKernel::carries)
+    find_own_share(team, job);
   if constexpr (follows_segments(Kernel)) {
     fold_shares<Kernel>(team, job, memory);
   } else if constexpr (Kernel == SegmentKernel::simple) {
@@ -115,7 +117,7 @@ void launch_segments(const Job& job, Plan& plan, const Search& search, const Lau
     plan.scratch_bytes = launch(SegmentKernelTag<SegmentKernel::simple>{}, plan.blocks, plan.threads);
     return;
   }
-  if (tiling.shares > 1) search(tiling.search_blocks, tiling.threads);
+  if (tiling.search_blocks > 0) search(tiling.search_blocks, tiling.threads);
   if (tiling.row_pack > 0) {
     plan.scratch_bytes = launch(SegmentKernelTag<SegmentKernel::rows>{}, plan.blocks, plan.threads);
   } else if (tiling.band == 1) {

@@ -21,24 +21,36 @@ struct SegmentsJob {
   State* tails;           // Columns x shares: the segment that is still open.
 };
 
-/// Counts, for each share, the segments that end before it.
+/// Counts the segments that end before a share.
+template <class Job>
+GRIDSTRIDE_FUNCTION void find_share(const Job& job, Index share) {
+  const Index place = share * job.tiling.share;
+  Index low = gridstride::max(place - job.problem.values.rows, Index{0});
+  Index high = gridstride::min(place, job.problem.out.rows);
+  while (low < high) {
+    const Index middle = low + (high - low) / 2;
+    if (job.problem.offset(middle + 1) + middle < place) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  job.first_segments[share] = high;
+}
+
 template <Team T, class Job>
 GRIDSTRIDE_FUNCTION void find_shares(const T& team, const Job& job) {
   for (Index share = team.block() * team.size() + team.rank(); share <= job.tiling.shares;
-       share += team.blocks() * team.size()) {
-    const Index place = share * job.tiling.share;
-    Index low = gridstride::max(place - job.problem.values.rows, Index{0});
-    Index high = gridstride::min(place, job.problem.out.rows);
-    while (low < high) {
-      const Index middle = low + (high - low) / 2;
-      if (job.problem.offset(middle + 1) + middle < place) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    job.first_segments[share] = high;
-  }
+       share += team.blocks() * team.size())
+    find_share(job, share);
+}
+
+/// For a GPU's block with one unit, if no launch has searched. Neighbours store the same bound.
+template <Team T, class Job>
+GRIDSTRIDE_FUNCTION void find_own_share(const T& team, const Job& job) {
+  if (job.tiling.search_blocks > 0 || job.tiling.shares == 1) return;
+  if (team.rank() < 2) find_share(job, divide(team.block(), job.tiling.bands).whole + team.rank());
+  team.barrier();  // Both bounds are stored.
 }
 
 /// A share holds `ends` + 1 pieces: of the segments that end in it, and of the open one.

@@ -58,22 +58,25 @@ struct ScatterOver {
 };
 
 template <class Moments>
+GRIDSTRIDE_FUNCTION double spread_of(const Moments& moments, Index i) {
+  return gridstride::sqrt(without_negative_squares(scatter_of(moments, i, i), i, i));
+}
+
+template <class Moments>
 struct FindSpreads {
   Moments moments;
   double* spreads;
 
-  GRIDSTRIDE_FUNCTION void operator()(Index i) const {
-    spreads[i] = gridstride::sqrt(without_negative_squares(scatter_of(moments, i, i), i, i));
-  }
+  GRIDSTRIDE_FUNCTION void operator()(Index i) const { spreads[i] = spread_of(moments, i); }
 };
 
 template <class Moments>
 struct CorrelationOf {
   Moments moments;
-  const double* spreads;
+  const double* spreads;  // Or null, to find them for each entry.
 
   GRIDSTRIDE_FUNCTION double operator()(Index i, Index j) const {
-    const double spread = spreads[i] * spreads[j];
+    const double spread = spreads == nullptr ? spread_of(moments, i) * spread_of(moments, j) : spreads[i] * spreads[j];
     const double scatter = scatter_of(moments, i, j);
     return within_one((i == j ? spread : scatter) / spread);
   }

@@ -14,6 +14,8 @@ void read_statistic(const Call<Exec>& call, const Moments& moments, Statistic st
     write(NoStatistic{statistic == Statistic::scatter ? 0 : not_a_number<double>});
   } else if (statistic == Statistic::mean) {
     write(MeanOf<Moments>{moments});
+  } else if (statistic == Statistic::correlation && !runs_on_host<Exec> && moments.columns <= 256) {
+    write(CorrelationOf<Moments>{moments, nullptr});  // A GPU takes longer to launch than to repeat so few roots.
   } else if (statistic == Statistic::correlation) {
     auto* spreads = call.workspace().template take<double>(moments.columns);
     for_each_index(call, moments.columns, FindSpreads<Moments>{moments, spreads});

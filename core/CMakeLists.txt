@@ -13,6 +13,7 @@ add_library(gridstride_core OBJECT
   src/pairs_gpu_costs.cpp
   src/pairs_plan.cpp
   src/pairs_strategy.cpp
+  src/paths_plan.cpp
   src/plan.cpp
   src/plan_chooser.cpp
   src/plan_key.cpp

@@ -56,7 +56,7 @@ class ShortestPaths : public BackendTest {
 };
 
 TEST_P(ShortestPaths, SizesAroundTheBlocks) {
-  for (const Index n : {0, 1, 2, 7, 63, 64, 65, 130, 256, 257}) check(graph(n, 3, 1, 99));
+  for (const Index n : {0, 1, 2, 7, 31, 32, 33, 63, 64, 65, 130, 224, 225, 256, 257}) check(graph(n, 3, 1, 99));
 }
 
 TEST_P(ShortestPaths, EveryLayout) { check(graph(67, 3, 1, 99), layout_mixes()); }
@@ -64,6 +64,19 @@ TEST_P(ShortestPaths, EveryLayout) { check(graph(67, 3, 1, 99), layout_mixes());
 TEST_P(ShortestPaths, CallerSetBlocks) {
   for (const Plan& plan : tiled_and_fused({{.blocks = 1, .splits = 3}, {.blocks = 67}}))
     check(graph(140, 3, 1, 99), both_orders, plan);
+}
+
+TEST_P(ShortestPaths, EveryStrategyOverSeveralBlocksOfPivots) {
+  std::vector<Plan> plans = tiled_and_fused({{}, {.blocks = 3}});
+  if (session.backend().is_gpu) {
+    for (const Index blocks : {0, 3}) plans.push_back({.strategy = Strategy::direct, .blocks = blocks});
+  }
+  Array cyclic = graph(300, 1, 1, 99);
+  cyclic(1, 299) = 2;
+  cyclic(299, 1) = -3;
+  for (const Array& weights : {graph(5, 2, 1, 99), tilted(graph(300, 3, 1, 99)), cyclic}) {
+    for (const Plan& plan : plans) check(weights, {all_different}, plan);
+  }
 }
 
 TEST_P(ShortestPaths, OnePathThroughEveryVertex) {
@@ -117,7 +130,7 @@ TEST_P(ShortestPaths, ALongAndBarelyNegativeCycle) {
 }
 
 TEST_P(ShortestPaths, ANanWeightSpoilsEveryDistance) {
-  for (const Index n : {3, 100}) {
+  for (const Index n : {3, 100, 230}) {
     Array weights = graph(n, 2, 1, 99);
     weights(n - 1, 1) = not_a_number;
     const Placed distances = output(weights.shape);
@@ -158,9 +171,11 @@ TEST_P(ShortestPaths, ABigRingThatNeedsBlocksOfBlocks) {
   constexpr Index n = 1103;
   const auto steps = [](Index entry) { return (entry % n - entry / n + n) * 7 % n; };
   const Array weights = tabulated(type, {n, n}, [&](Index entry) { return steps(entry) == 1 ? 1 : infinity; });
-  const Placed distances = output({n, n});
-  call::shortest_paths(session, input(weights), distances);
-  EXPECT_TRUE(matches(distances.read(), exactly(tabulated(type, {n, n}, steps).values)));
+  for (const Plan& plan : {Plan{}, {.strategy = Strategy::tiled}}) {
+    const Placed distances = output({n, n});
+    call::shortest_paths(session, input(weights), distances, {}, plan);
+    EXPECT_TRUE(matches(distances.read(), exactly(tabulated(type, {n, n}, steps).values))) << to_string(plan);
+  }
 }
 
 RUN_SUITE_ON(ShortestPaths, targets(floating_types));

@@ -44,6 +44,7 @@ std::vector<Strategy> strategies_for(const Signature& problem) {
   } else {
     add(Strategy::automatic);
     for (const Strategy strategy : {Strategy::tiled, Strategy::fused}) add(strategy, problem.kind == Kind::paths);
+    add(Strategy::direct, problem.kind == Kind::paths);
   }
   return list;
 }
@@ -106,7 +107,7 @@ class Variations {
   void vary_pairs() {
     const bool gpu = call_.device.is_gpu;
     if (ran_.strategy == Strategy::direct) {
-      if (gpu) scale(&Plan::lanes, 4, 1, ran_.threads);
+      if (gpu && call_.signature.kind != Kind::paths) scale(&Plan::lanes, 4, 1, ran_.threads);
     } else if (call_.signature.kind != Kind::paths) {
       vary_splits();
     }

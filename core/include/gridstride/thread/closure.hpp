@@ -1,51 +1,11 @@
 // All shortest paths within one small block of pivots, by one team (Floyd and Warshall's loop, with Kleene's star).
-//
-// On a GPU each of many teams closes the same block, and carries a strip of the pivots' rows along. That gives both
-// panels of the step's product in one launch.
 #pragma once
 
 #include <gridstride/ops/usual_values.hpp>
+#include <gridstride/plan/paths_plan.hpp>
 #include <gridstride/thread/team.hpp>
 
 namespace gridstride::detail {
-
-inline constexpr int closure_size = 64;
-inline constexpr int closure_micro = 4;
-inline constexpr int closure_threads = (closure_size / closure_micro) * (closure_size / closure_micro);
-
-inline constexpr int closure_strip = closure_size / closure_micro;
-
-/// Two of the pivot's row, column and strip for a GPU; one row and column, and the block, for a CPU.
-template <class Walk>
-inline constexpr int closure_scratch = (Walk::gpu ? 5 : closure_size + 2) * closure_size;
-
-enum class ClosureTask {
-  graph,   // The block is a whole graph, and starts from the weights.
-  block,   // It is closed in place.
-  panels,  // It stays as it is, and a GPU fills the panels.
-};
-
-/// `rows` are the pivots' rows after them, and `columns` their columns before.
-template <class T>
-struct PivotPanels {
-  Matrix<const T> old_rows;
-  Matrix<const T> old_columns;
-  Matrix<T> rows;
-  Matrix<T> columns;
-};
-
-template <class T>
-struct Closure {
-  ClosureTask task;
-  Matrix<T> block;
-  Matrix<const T> weights = {};
-  PivotPanels<T> panels = {};
-};
-
-template <class T>
-struct ClosureJob {
-  Closure<T> problem;
-};
 
 template <class Element>
 GRIDSTRIDE_FUNCTION Element first_distance(Element weight, bool loop) {
@@ -58,106 +18,170 @@ GRIDSTRIDE_FUNCTION Element best_laps(Element round_trip) {
   return round_trip < 0 ? lowest<Element> : 0;
 }
 
-/// A GPU thread keeps a square of entries in registers, and the same rows of one column of the strip. Places past the
-/// edge have no path.
-template <Team T, class Element>
-GRIDSTRIDE_FUNCTION void close_in_registers(const T& team, const Closure<Element>& closure, Element* scratch) {
-  constexpr int side = closure_micro;
+/// A GPU thread's square of a block of pivots, and the same columns of one row of a strip: the paths from some other
+/// vertices to the pivots. Places past the edges have no path.
+template <class Element>
+struct PivotSquare {
+  static constexpr int size = closure_size(true, sizeof(Element));
+  static constexpr int side = size / closure_side;
+  static constexpr int scratch_size = 2 * (2 * size + closure_side);  // Twice the pivot's row and its two columns.
   using Side = Pack<Element, side>;
-  const Matrix<Element>& block = closure.block;
-  const PivotPanels<Element>& panels = closure.panels;
-  const auto size = static_cast<int>(block.rows);
-  const int top = team.rank() / closure_strip * side;
-  const int lane = team.rank() % closure_strip;
-  const int left = lane * side;
-  const Index vertex = team.block() * closure_strip + lane;
+
+  int strip_row;
+  int top;
+  int left;
   Side entries[side];
   Side strip;
-  const auto for_each_entry = [&](const auto& visit) {
-    GRIDSTRIDE_UNROLL
-    for (int at = 0; at < side * side; ++at) visit(at / side, at % side, entries[at / side][at % side]);
-  };
-  const auto inside = [&](int i, int j) { return top + i < size && left + j < size; };
-  const auto in_strip = [&](int i) { return top + i < size && vertex < panels.rows.columns; };
-  for_each_entry(
-      [&](int i, int j, Element& entry) { entry = inside(i, j) ? block(top + i, left + j) : highest<Element>; });
-  GRIDSTRIDE_UNROLL
-  for (int i = 0; i < side; ++i) {
-    strip[i] = in_strip(i) ? panels.old_rows(top + i, vertex) : highest<Element>;
-    if (in_strip(i)) panels.columns(vertex, top + i) = panels.old_columns(vertex, top + i);
-  }
-  for (int first = 0; first < size; first += side) {
-    GRIDSTRIDE_UNROLL
-    for (int own = 0; own < side; ++own) {
-      Element* row = scratch + own % 2 * (2 * closure_size + closure_strip);
-      Element* column = row + closure_size;
-      Element* onward = column + closure_size;
-      if (top == first) {
-        store(row + left, entries[own]);
-        onward[lane] = strip[own];
-      }
-      if (left == first)
-        store(column + top, Side{{entries[0][own], entries[1][own], entries[2][own], entries[3][own]}});
-      team.barrier();  // This pivot's row and column are out, and all have read those of the one before.
-      const Element laps = best_laps(row[first + own]);
-      const auto to_pivot = load<Side>(column + top);
-      const auto from_pivot = load<Side>(row + left);
-      for_each_entry(
-          [&](int i, int j, Element& entry) { entry = relaxed_min(entry, (to_pivot[i] + laps) + from_pivot[j]); });
+
+  GRIDSTRIDE_FUNCTION PivotSquare(int rank, const Matrix<const Element>& block, const Matrix<const Element>& paths)
+      : strip_row(rank / closure_side), top(strip_row * side), left(rank % closure_side * side) {
+    const auto read = [&](const Matrix<const Element>& from, int row, Side& to) {
       GRIDSTRIDE_UNROLL
-      for (int i = 0; i < side; ++i) strip[i] = relaxed_min(strip[i], (to_pivot[i] + laps) + onward[lane]);
+      for (int j = 0; j < side; ++j)
+        to[j] = row < from.rows && left + j < from.columns ? from(row, left + j) : highest<Element>;
+    };
+    GRIDSTRIDE_UNROLL
+    for (int i = 0; i < side; ++i) read(block, top + i, entries[i]);
+    read(paths, strip_row, strip);
+  }
+
+  /// Lets all these paths pass through the first `count` pivots. The whole team calls it.
+  template <Team T>
+  GRIDSTRIDE_FUNCTION void close(const T& team, int count, Element* scratch) {
+    for (int first = 0; first < count; first += side) {
+      GRIDSTRIDE_UNROLL
+      for (int own = 0; own < side; ++own) {
+        Element* row = scratch + own % 2 * (scratch_size / 2);
+        Element* column = row + size;
+        Element* strip_column = column + size;
+        if (top == first) store(row + left, entries[own]);
+        if (left == first) {
+          Side to_pivot;
+          GRIDSTRIDE_UNROLL
+          for (int i = 0; i < side; ++i) to_pivot[i] = entries[i][own];
+          store(column + top, to_pivot);
+          strip_column[strip_row] = strip[own];
+        }
+        team.barrier();  // This pivot's row and column are out, and all have read those of the one before.
+        const Element laps = best_laps(row[first + own]);
+        const auto to_pivot = load<Side>(column + top);
+        const auto from_pivot = load<Side>(row + left);
+        const auto pass_through = [&](Element before, Side& paths) {
+          GRIDSTRIDE_UNROLL
+          for (int j = 0; j < side; ++j) paths[j] = relaxed_min(paths[j], (before + laps) + from_pivot[j]);
+        };
+        GRIDSTRIDE_UNROLL
+        for (int i = 0; i < side; ++i) pass_through(to_pivot[i], entries[i]);
+        pass_through(strip_column[strip_row], strip);
+      }
     }
   }
+};
+
+template <Team T, class Element>
+GRIDSTRIDE_FUNCTION void close_in_registers(const T& team, const Matrix<Element>& block, Element* scratch) {
+  using Square = PivotSquare<Element>;
+  Square square(team.rank(), block.read_only(), {});
+  square.close(team, static_cast<int>(block.rows), scratch);
   GRIDSTRIDE_UNROLL
-  for (int i = 0; i < side; ++i) {
-    if (in_strip(i)) panels.rows(top + i, vertex) = strip[i];
+  for (int at = 0; at < Square::side * Square::side; ++at) {
+    const int i = at / Square::side;
+    const int j = at % Square::side;
+    if (square.top + i < block.rows && square.left + j < block.rows)
+      block(square.top + i, square.left + j) = square.entries[i][j];
   }
-  for_each_entry([&](int i, int j, const Element& entry) {
-    if (closure.task != ClosureTask::panels && inside(i, j)) block(top + i, left + j) = entry;
-  });
 }
 
-/// A CPU's threads take rows, padded to whole vectors.
-template <Team T, class Element>
-GRIDSTRIDE_FUNCTION void close_in_scratch(const T& team, const Matrix<Element>& block, Element* scratch) {
+/// A CPU takes a few pivots in each pass over a row. These are their rows as each pivot would find its own.
+template <class Element>
+struct PivotRows {
+  static constexpr int count = 4;
   using Line = Pack<Element, cache_line_bytes / sizeof(Element)>;
-  const auto size = static_cast<int>(block.rows);
-  const int width = round_up(size, Line::size);
-  Element* to_pivot = scratch + closure_size * closure_size;
-  Element* from_pivot = to_pivot + closure_size;
-  const int first = team.rank();
-  const int gap = team.size();
-  for (int i = first; i < size; i += gap) {
-    for (int j = 0; j < width; ++j) scratch[i * closure_size + j] = j < size ? block(i, j) : highest<Element>;
-  }
-  for (int pivot = 0; pivot < size; ++pivot) {
-    team.barrier();  // The last pivot's updates are in.
-    const Element laps = best_laps(scratch[pivot * closure_size + pivot]);
-    for (int i = first; i < size; i += gap) to_pivot[i] = scratch[i * closure_size + pivot] + laps;
-    for (int j = 0; first == 0 && j < width; j += Line::size)
-      store(from_pivot + j, load<Line>(scratch + pivot * closure_size + j));
-    team.barrier();  // The pivot's row and column are copied, so they may change.
+
+  Element* rows;
+  int width;
+  int first;
+
+  /// Lets the paths of a row pass through the first `Count` of the pivots.
+  template <int Count>
+  GRIDSTRIDE_FUNCTION void pass_through(Element* paths) const {
+    Element to_pivot[Count];
+    GRIDSTRIDE_UNROLL
+    for (int p = 0; p < Count; ++p) {
+      Element length = paths[first + p];
+      GRIDSTRIDE_UNROLL
+      for (int q = 0; q < p; ++q) length = relaxed_min(length, to_pivot[q] + rows[q * width + first + p]);
+      to_pivot[p] = length + best_laps(rows[p * width + first + p]);
+    }
     for (int j = 0; j < width; j += Line::size) {
-      const auto onward = load<Line>(from_pivot + j);
-      for (int i = first; i < size; i += gap) {
-        auto entries = load<Line>(scratch + i * closure_size + j);
+      auto entries = load<Line>(paths + j);
+      GRIDSTRIDE_UNROLL
+      for (int p = 0; p < Count; ++p) {
+        const auto onward = load<Line>(rows + p * width + j);
         GRIDSTRIDE_VECTOR_LOOP
-        for (int c = 0; c < Line::size; ++c) entries[c] = relaxed_min(entries[c], to_pivot[i] + onward[c]);
-        store(scratch + i * closure_size + j, entries);
+        for (int c = 0; c < Line::size; ++c) entries[c] = relaxed_min(entries[c], to_pivot[p] + onward[c]);
       }
+      store(paths + j, entries);
     }
   }
-  for (int i = first; i < size; i += gap) {
-    for (int j = 0; j < size; ++j) block(i, j) = scratch[i * closure_size + j];
+
+  template <int Count = count>
+  GRIDSTRIDE_FUNCTION void take_from(const Element* block) const {
+    if constexpr (Count > 1) take_from<Count - 1>(block);
+    Element* row = rows + (Count - 1) * width;
+    for (int j = 0; j < width; j += Line::size) store(row + j, load<Line>(block + (first + Count - 1) * width + j));
+    if constexpr (Count > 1) pass_through<Count - 1>(row);
+  }
+};
+
+/// A CPU's threads take rows. The block is padded to whole vectors with vertices that have no edges.
+template <Team T, class Element>
+GRIDSTRIDE_FUNCTION void close_in_scratch(const T& team, Matrix<Element> block, Element* scratch) {
+  using Pivots = PivotRows<Element>;
+  const auto size = static_cast<int>(block.rows);
+  const int width = round_up(size, Pivots::Line::size);
+  for (int i = team.rank(); i < round_up(size, Pivots::count); i += team.size()) {
+    const int present = i < size ? size : 0;
+    for (int j = 0; j < present; ++j) scratch[i * width + j] = block(i, j);
+    for (int j = present; j < width; ++j) scratch[i * width + j] = highest<Element>;
+  }
+  for (int first = 0; first < size; first += Pivots::count) {
+    const Pivots pivots{scratch + width * width, width, first};
+    team.barrier();  // The last pivots' updates are in.
+    if (team.rank() == 0) pivots.take_from(scratch);
+    team.barrier();  // The pivots' rows are copied, so they may change.
+    for (int i = team.rank(); i < size; i += team.size())
+      pivots.template pass_through<Pivots::count>(scratch + i * width);
+  }
+  for (int i = team.rank(); i < size; i += team.size()) {
+    for (int j = 0; j < size; ++j) block(i, j) = scratch[i * width + j];
   }
 }
+
+template <class T>
+struct Closure {
+  using Element = T;
+  Matrix<T> block;
+  Matrix<const T> weights = {};  // If there, the block is a whole graph and starts from them.
+
+  GRIDSTRIDE_FUNCTION int scratch_size(bool gpu) const {
+    const int width = round_up(static_cast<int>(block.rows), PivotRows<T>::Line::size);
+    return gpu ? PivotSquare<T>::scratch_size : (width + PivotRows<T>::count) * width;
+  }
+};
+
+/// `Task` is a Closure or a PivotStep.
+template <class Task>
+struct ClosureJob {
+  Task problem;
+};
 
 /// Returns false if a weight is NaN, and then so is every distance. The whole team calls it.
 template <Team T, class Element>
 GRIDSTRIDE_FUNCTION bool start_from_weights(const T& team, const Closure<Element>& closure, int* nan_count) {
   const auto size = static_cast<int>(closure.block.rows);
   const auto for_each_entry = [&](const auto& visit) {
-    const Seat seat = seat_in(team, team.size() % closure_strip == 0 ? closure_strip : 1);
+    const Seat seat = seat_in(team, team.size() % closure_side == 0 ? closure_side : 1);
     for (int i = seat.group; i < size; i += seat.groups) {
       for (int j = seat.lane; j < size; j += seat.lanes) visit(i, j);
     }
@@ -179,10 +203,10 @@ GRIDSTRIDE_FUNCTION bool start_from_weights(const T& team, const Closure<Element
 }
 
 template <Team T, class Element>
-GRIDSTRIDE_FUNCTION void close_block(const T& team, const Closure<Element>& closure, Element* scratch) {
-  if (closure.task == ClosureTask::graph && !start_from_weights(team, closure, reinterpret_cast<int*>(scratch))) return;
+GRIDSTRIDE_FUNCTION void close_paths(const T& team, const Closure<Element>& closure, Element* scratch) {
+  if (closure.weights.data != nullptr && !start_from_weights(team, closure, reinterpret_cast<int*>(scratch))) return;
   if constexpr (T::Walk::gpu) {
-    close_in_registers(team, closure, scratch);
+    close_in_registers(team, closure.block, scratch);
   } else {
     close_in_scratch(team, closure.block, scratch);
   }

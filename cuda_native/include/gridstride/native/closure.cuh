@@ -1,19 +1,20 @@
-// Each block closes a diagonal block of a distance matrix in registers.
+// Each block closes a block of pivots of a distance matrix in registers, and may go on to update a part of the matrix.
 #pragma once
 
 #include <gridstride/native/block.cuh>
-#include <gridstride/thread/closure.hpp>
+#include <gridstride/thread/pivot_step.hpp>
 
 namespace gridstride::native {
 
-template <class T>
-__global__ void __launch_bounds__(closure_threads) close_diagonal(const __grid_constant__ Closure<T> closure) {
-  close_block(Block{}, closure, shared_memory<T>());
+template <class Task>
+__global__ void __launch_bounds__(closure_threads, 2) close_pivots(const __grid_constant__ Task task) {
+  close_paths(Block{}, task, shared_memory<typename Task::Element>());
 }
 
-template <class T>
-void enqueue(const Queue& queue, const ClosureJob<T>& job, Plan& plan) {
-  start(queue, close_diagonal<T>, plan.blocks, plan.threads, closure_scratch<GpuWalk> * sizeof(T), job.problem);
+template <class Task>
+void enqueue(const Queue& queue, const ClosureJob<Task>& job, Plan& plan) {
+  plan.scratch_bytes = job.problem.scratch_size(true) * sizeof(typename Task::Element);
+  start(queue, close_pivots<Task>, plan.blocks, plan.threads, plan.scratch_bytes, job.problem);
 }
 
 }  // namespace gridstride::native

@@ -1,0 +1,30 @@
+#include <gridstride/plan/paths_plan.hpp>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace gridstride::detail {
+
+PivotTiling tile_pivot_step(const Device& device, Index rows, Index columns, int element_bytes) {
+  const Index strips = ceil_div(rows, closure_side);
+  const Index passes = ceil_div(columns, pass_columns(element_bytes));
+  std::pair best(std::numeric_limits<double>::infinity(), passes);
+  for (Index chunks = 1; chunks <= std::min<Index>(passes, 16); ++chunks) {
+    // In the time of a pass. Closing mostly waits, so blocks that share a multiprocessor overlap much of it.
+    const Index each = ceil_div(passes, chunks);
+    const auto sharing = double(ceil_div(strips * ceil_div(passes, each), device.multiprocessors));
+    best = std::min(best, std::pair(1.4 + sharing * (1.2 + double(each)), each));
+  }
+  const Index chunks = ceil_div(passes, best.second);
+  return {best.second * pass_columns(element_bytes), chunks, strips * chunks};
+}
+
+bool steps_over_whole_graph(const Request& request, Index size, int element_bytes) {
+  if (!request.device.is_gpu) return false;
+  // Beyond this, moving the matrix in every step costs more than the products' launches and idle blocks do.
+  const bool pays = size <= (element_bytes == sizeof(float) ? 2112 : 1584);
+  return request.plan.strategy == Strategy::direct || (pays && leaves_launch_open(request.plan));
+}
+
+}  // namespace gridstride::detail

@@ -252,6 +252,13 @@ TEST_P(HardDistance, OneLargeTermDoesNotSwallowAThousandSmallOnes) {
   }
 }
 
+TEST_P(HardDistance, SplitsThatOverflowOnlyWhenTheyAreMerged) {
+  const Real large = std::sqrt(highest(type) / 1000);
+  const Array points = tabulated(type, {5, 2048}, [&](Index i) { return i < 2048 ? large : i % 5; });
+  for (const Plan& plan : tiled_and_fused({{.splits = 4}, {.splits = 16}}))
+    check_two_sets({points, 2, Metric::euclidean}, all_row_major, plan);
+}
+
 TEST_P(HardDistance, OneUnusualRowAmongManySmallTiles) {
   // Blocks of the fused strategy learn of it while others are finishing their tiles.
   Array points = random({400, 8});

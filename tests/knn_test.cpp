@@ -1,4 +1,5 @@
 // knn and merge_neighbours against the reference.
+#include <cmath>
 #include <numeric>
 
 #include "neighbour_fixture.hpp"
@@ -55,6 +56,52 @@ TEST_P(Knn, EveryRowNearerThanTheLast) {
           << "k " << k << ", " << to_string(plan);
     }
   }
+}
+
+TEST_P(Knn, ABaseThatFitsOneTile) {
+  for (const Index rows : {31, 64, 128}) {
+    check(tied_search(37, rows, Metric::cityblock, {.skip_self = true, .index_offset = 3}), {1, 4, 5, 32, 33},
+          Ties::exact);
+    check(random_search(6, rows, 7, Metric::cosine), {2, 17}, Ties::within_rounding, all_different);
+  }
+}
+
+TEST_P(Knn, RunsOfBetterRowsAmongWorseOnes) {
+  // A warp inserts the short runs and sorts the long ones. Each run falls, so every row of it improves on the last.
+  for (const Index run : {3, 8, 13, 32}) {
+    const Array base =
+        tabulated(type, {250, 1}, [&](Index row) { return row % 32 < run ? 900 - row : 1000 + row % 7; });
+    check({constant({3, 1}, 0), base, Metric::cityblock}, {1, 2, 4, 5, 19, 32}, Ties::exact);
+  }
+}
+
+TEST_P(Knn, TiesGoToTilesThatAreVisitedLater) {
+  // One block leaps through the tiles, so it meets lower indices after higher ones. The rest are far, or just beyond.
+  for (const Real tie : {-2.0L, 0.0L, 3.0L, infinity}) {
+    const Real beyond = type == Type::f32 ? std::nextafter(float(tie), 1e30F) : std::nextafter(double(tie), 1e300);
+    const Real other = tie == infinity ? not_a_number : beyond;
+    const Array base = tabulated(type, {3000, 1}, [&](Index row) { return row % 131 == 130 ? tie : other; });
+    const Search search{constant({2, 1}, 1), base, Metric::dot};
+    for (const Plan& plan : tiled_and_fused({{.blocks = 1, .splits = 1}})) {
+      for (const Index k : {1, 3, 30}) {
+        EXPECT_TRUE(matches(find(input(search.queries), input(base), k, Metric::dot, plan).indices, search.ranking(k)))
+            << "k " << k << ", " << to_string(plan);
+      }
+    }
+  }
+}
+
+TEST_P(Knn, ATinySearchTakesAGpuOneLaunch) {
+  const Search search = random_search(4, 55, 5, Metric::correlation);
+  const Placed queries = input(search.queries);
+  const Placed base = input(search.base);
+  const PlacedNeighbours out(session, type, {4, 5});
+  const auto run = [&] { call::knn(session, queries, base, out.lists(), search.measure, {}); };
+  run();
+  if (session.backend().is_gpu) {
+    EXPECT_EQ(kernels_launched_by(run).size(), 1U);
+  }
+  EXPECT_TRUE(search.accepts(out.read()));
 }
 
 TEST_P(Knn, TiesInfinitiesAndNanAcrossManyTiles) {

@@ -88,6 +88,17 @@ TEST_P(PairwiseDistance, CallerSetBlocksAndSplits) {
   }
 }
 
+TEST_P(PairwiseDistance, HundredsOfSplits) {
+  // Several threads then share the merging of an entry.
+  for (const Metric metric : {Metric::chebyshev, Metric::cityblock}) {
+    const PointSets sets(points(14, 30'011), 5, metric);
+    for (const Plan& plan : tiled_and_fused({{.splits = 37}, {.splits = 230}})) {
+      check_two_sets(sets, all_row_major, plan);
+      check_one_set(sets, all_row_major, plan);
+    }
+  }
+}
+
 TEST_P(PairwiseDistance, FusedTilesOfEveryShape) {
   const PointSets sets{points(171, 301), 39, Metric::correlation};
   for (const int rows : {4, 8, 16, 32, 64, 128}) {

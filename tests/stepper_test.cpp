@@ -1,14 +1,16 @@
 // The cheaper steps that the tiles take in place of an operation's own.
 #include <gtest/gtest.h>
 #include <gridstride/ops/metrics.hpp>
+#include <gridstride/thread/ordered_steps.hpp>
 
 namespace suite {
 namespace {
 
-struct Doubled : gridstride::Minkowski {
+template <class Op>
+struct Doubled : Op {
   template <class V>
   V step(V sum, V a, V b) const {
-    return Minkowski::step(sum, 2 * a, 2 * b);
+    return Op::step(sum, 2 * a, 2 * b);
   }
 };
 
@@ -25,8 +27,19 @@ TEST(Stepper, TakesMinkowskisWholePowers) {
 }
 
 TEST(Stepper, KeepsADerivedTypesOwnStep) {
-  EXPECT_EQ(step_of(Doubled{{3}}), 65);
-  EXPECT_EQ(step_of(Doubled{{4}}), 257);
+  EXPECT_EQ(step_of(Doubled<gridstride::Minkowski>{{3}}), 65);
+  EXPECT_EQ(step_of(Doubled<gridstride::Minkowski>{{4}}), 257);
+}
+
+TEST(Stepper, TakesNoShortcutThatWasInherited) {
+  using gridstride::Chebyshev;
+  using gridstride::MinPlus;
+  using gridstride::detail::HasOrderedSteps;
+  using gridstride::detail::HasRelaxed;
+  EXPECT_TRUE((HasRelaxed<Chebyshev> && HasRelaxed<MinPlus> && HasOrderedSteps<MinPlus, float>));
+  EXPECT_FALSE(HasRelaxed<Doubled<Chebyshev>>);
+  EXPECT_FALSE(HasRelaxed<Doubled<MinPlus>>);
+  EXPECT_FALSE((HasOrderedSteps<Doubled<MinPlus>, float>));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <gridstride/plan/neighbours_plan.hpp>
+#include <gridstride/plan/pairs_plan.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -15,12 +16,17 @@ Strategy direct_strategy(const Device& device, const SearchShape& shape) {
   // Only stored distances can be split among a CPU's threads by their columns.
   if (!device.is_gpu)
     return shape.queries * shape.base <= 8192 && shape.columns >= 768 ? Strategy::stored : Strategy::tiled;
+  // A small base fits one tile, and the search then takes one launch.
+  if (shape.base <= fused_threads && shape.columns <= 256 && warps_answer_at_once(shape.queries, shape.k, device.warp))
+    return Strategy::tiled;
   const bool small = shape.queries * shape.base <= most_stored / 4 &&
                      (shape.k > 1 || shape.queries <= 2048 || shape.base >= 512 || shape.columns >= 512);
   return small || shape.k >= 64 || (shape.k > 1 && shape.base <= 64 * shape.k) ? Strategy::stored : Strategy::tiled;
 }
 
 }  // namespace
+
+bool warps_answer_at_once(Index queries, Index k, int warp) { return warp > 1 && k <= warp && queries <= 1024; }
 
 Index stored_batch(Index queries, Index base) {
   const Index fit = std::max<Index>(most_stored / std::max<Index>(base, 1), 1);
@@ -35,7 +41,10 @@ Strategy search_strategy(const Device& device, const SearchShape& shape, bool fi
   if (!filterable || shape.base > std::numeric_limits<int>::max()) return direct;
   // The filter's many small launches and its preparation of both sets must be small beside the direct search.
   const double elements = double(shape.base) * double(shape.columns);
-  if (device.is_gpu && direct == Strategy::stored && (shape.queries <= 16 || double(shape.queries) * elements < 1e9))
+  // So must the time that one thread takes to measure a candidate.
+  const double least_terms = 1e9 + 6e5 * double(shape.columns);
+  if (device.is_gpu && direct == Strategy::stored &&
+      (shape.queries <= 16 || double(shape.queries) * elements < least_terms))
     return direct;
   const double terms = double(std::max<Index>(shape.queries, device.is_gpu ? 128 : 1)) * elements;
   if (terms < (device.is_gpu ? 2e9 : 1e8)) return direct;
@@ -83,7 +92,7 @@ Plan plan_rank(const Request& request, Index queries, Index candidates, Index k,
   };
   // A candidate may cost a long distance, so few queries get a warp each even if they have few candidates.
   const bool by_thread = k == 1 && (!device.is_gpu || queries >= (candidates <= 32 ? 8192 : 65536));
-  if (by_thread || (k <= warp && (queries >= 512 || candidates <= 1024))) {
+  if (by_thread || (k <= warp && (queries >= 512 || candidates <= (k <= 4 ? 512 : 256)))) {
     settle(plan.threads, device.is_gpu ? 128 : 1);
     plan.items = 0;
     plan.lanes = by_thread ? 1 : warp;

@@ -13,8 +13,11 @@ constexpr double cycle_ns = 0.57;
 constexpr double first_launch_cycles = 4700;
 constexpr double next_launch_cycles = 7300;
 
-/// Doubles issue at half the rate.
-double step_cycles(const PairsShape& shape) { return shape.instructions * shape.element_bytes / 4.0; }
+/// Doubles issue at half the rate. Choosing one of two takes two more instructions, and the NaN rule a comparison.
+double step_cycles(const PairsShape& shape, bool relaxed) {
+  const bool slow = shape.compares && shape.element_bytes == sizeof(double) && shape.instructions == 2;
+  return slow ? (relaxed ? 5 : 6) : shape.instructions * shape.element_bytes / 4.0;
+}
 
 double sink_cycles(const PairsShape& shape, Index splits) {
   return shape.reduces && splits == 1 ? 4.2 * shape.element_bytes : 4;
@@ -37,8 +40,8 @@ double fused_cycles(int multiprocessors, const PairsShape& shape, Index rows, In
   const auto units = double(parts_of(shape.rows, rows) * column_tiles * splits);
   const Index depth = splits == 1 ? shape.depth : ceil_div(shape.depth, splits);
   const auto entries = double(rows * columns);
-  const double steps = double(parts_of(depth * rows * columns, fused_entries)) * (14 * step_cycles(shape) + 2);
-  const double copies = double((rows + columns) * depth) / fused_threads * (shape.inspects ? 26 : 4);
+  const double steps = double(parts_of(depth * rows * columns, fused_entries)) * (14 * step_cycles(shape, false) + 2);
+  const double copies = double((rows + columns) * depth) / fused_threads * (shape.framed ? 20 : 4);
   const auto stages = double(parts_of(depth, fused_stage_depth(shape, rows, columns)));
   // A storing sink goes through the rows, a warp at a time.
   const double sink = entries / fused_threads * sink_cycles(shape, splits) +
@@ -121,10 +124,7 @@ double tiled_gpu_ns(const Device& device, const PairsShape& shape) {
   const Index column_tiles = parts_of(shape.columns, columns);
   const Index tiles = parts_of(shape.rows, 128) * column_tiles;
   const Index splits = choose_tiled_gpu_splits(device, shape, tiles, 64 / shape.element_bytes);
-  // Four warps do not hide the latency of a semiring's comparisons of doubles.
-  const double slowness =
-      shape.element_bytes == sizeof(double) && shape.instructions == 2 && !shape.inspects ? 1.4 : 1.1;
-  const double steps = slowness * double(ceil_div(shape.depth, splits)) * step_cycles(shape);
+  const double steps = 1.1 * double(ceil_div(shape.depth, splits)) * step_cycles(shape, true);
   const double tile = double(columns) * (steps + (shape.reduces ? 10 : 55) + sink_cycles(shape, splits)) + 500;
   const auto waves = double(ceil_div(tiles * splits, device.multiprocessors));
   const Index groups =

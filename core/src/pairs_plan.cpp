@@ -92,6 +92,22 @@ void deal_groups(const PairsShape& shape, const TileChoice& choice, PairsTiling&
   while (std::gcd(tiling.leap, tiling.rounds) != 1) ++tiling.leap;
 }
 
+void plan_merge(const Device& device, const PairsShape& shape, PairsTiling& tiling) {
+  const auto bands = [&] { return ceil_div(shape.rows, tiling.merge_rows) * tiling.column_tiles; };
+  tiling.merge_rows = 2;
+  tiling.merge_lanes = 1;
+  if (device.is_gpu) {
+    // Threads that a narrow tile leaves over take more of its rows, or if there are many splits, a share of those.
+    const int spare = pack_threads / tiling.columns;
+    tiling.merge_lanes = static_cast<int>(std::min<Index>(power_of_two(tiling.splits / 16), spare));
+    tiling.merge_rows = std::min(spare / tiling.merge_lanes, tiling.rows);
+    while (bands() > 4 * Index{device.multiprocessors} && tiling.merge_rows < std::min(tiling.rows, 32))
+      tiling.merge_rows *= 2;
+  }
+  const bool trifling = !device.is_gpu && double(shape.rows) * double(shape.columns) * double(tiling.splits) <= 4096;
+  tiling.merge_blocks = trifling ? 1 : blocks_for(bands());
+}
+
 }  // namespace
 
 PairsTiling plan_tiled(const Request& request, const PairsShape& shape, TileShape tile, Plan& plan) {
@@ -131,8 +147,7 @@ PairsTiling plan_tiled(const Request& request, const PairsShape& shape, TileShap
     deal_tiles(choice, plan.splits > 0 ? plan.splits : choice.splits, tiling, plan);
     plan.splits = tiling.splits;
   }
-  const bool trifling = !device.is_gpu && double(shape.rows) * double(shape.columns) * double(tiling.splits) <= 4096;
-  tiling.merge_blocks = trifling ? 1 : blocks_for(ceil_div(shape.rows, merge_rows) * tiling.column_tiles);
+  plan_merge(device, shape, tiling);
   plan.items = tile.micro_rows * tile.micro_columns;
   plan.lanes = 0;
   return tiling;

@@ -1,5 +1,4 @@
 // Which strategy a product or a set of distances takes.
-#include <gridstride/plan/gram_plan.hpp>
 #include <gridstride/plan/pairs_plan.hpp>
 
 #include <algorithm>
@@ -82,6 +81,12 @@ bool direct_transposes(const Device& device, const PairsShape& shape, bool out_c
   }
   const auto [straight, turned] = direct_cpu_ns(shape, out_column_major);
   return turned < straight;
+}
+
+bool tiles_find_frames(const Request& request, const PairsShape& shape) {
+  // A thread reads a whole row for each stage, which must take less than the two launches that it spares.
+  if (!request.device.is_gpu || shape.depth > 256 / shape.element_bytes || !is_tiny(shape, 1e7)) return false;
+  return request.plan.strategy == Strategy::fused || tile_strategy(request, shape) == Strategy::fused;
 }
 
 bool distances_by_rows(const Device& device, const PairsShape& shape) {

@@ -37,6 +37,17 @@ void with_pairs_operation(const Call<Exec>& call, const Op& op, const Matrix<con
 template <class Exec, class Op, class T, class Sink>
 void run_pairs(const Call<Exec>& call, const Op& op, const Matrix<const T>& a, const Matrix<const T>& b, bool one_set,
                const Sink& sink) {
+  if constexpr (Angular<Op>) {
+    if (tiles_find_frames({call.name, call.context.device(), call.plan}, shape_of_pairs<HalfChord>(a, b))) {
+      const Workspace::Scope scope(call.workspace(), call.name);
+      auto* frames = call.workspace().template take<RowFrame>(a.rows + b.rows);
+      Plan plan = call.plan;
+      plan.strategy = Strategy::fused;
+      run(call.with(plan),
+          PairsProblem<HalfChord, T, Sink>{{}, a, b, sink, frames, frames + a.rows, {}, {frames, Op::centred}});
+      return;
+    }
+  }
   with_pairs_operation(call, op, a, b, one_set,
                        [&]<class Runs>(const Runs& runs, const RowFrame* a_frames, const RowFrame* b_frames) {
                          run(call, PairsProblem<Runs, T, Sink>{runs, a, b, sink, a_frames, b_frames});

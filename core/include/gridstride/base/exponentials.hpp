@@ -96,13 +96,21 @@ namespace detail {
 /// Whether |log2(x)| <= limit, a whole number.
 template <Real T>
 GRIDSTRIDE_FUNCTION bool exponent_within(T x, T limit) {
-#if defined(GRIDSTRIDE_DEVICE_PASS)
-  return gridstride::abs(gridstride::log2(x)) <= limit;
-#else
   const T least = Format<T>::two_to(-limit);
   const T most = Format<T>::two_to(limit);
   return (x >= least) & (x <= most);
+}
+
+/// The p-th root. A GPU has no instructions for the logarithms of doubles, and finds these two roots sooner.
+template <class V>
+GRIDSTRIDE_FUNCTION V root(V x, double p) {
+#if defined(GRIDSTRIDE_DEVICE_PASS)
+  if constexpr (std::same_as<V, double>) {
+    if (p == 3) return std::cbrt(x);
+    if (p == 4) return std::sqrt(std::sqrt(x));
+  }
 #endif
+  return pow(x, V(1 / p));
 }
 }  // namespace detail
 

@@ -10,8 +10,17 @@ namespace gridstride::detail {
 template <class Op, class T>
 PairsShape shape_of_pairs(const Matrix<const T>& a, const Matrix<const T>& b) {
   constexpr int instructions = std::same_as<Op, Dot> ? 1 : Costly<Op> ? 16 : 2;
-  return {a.rows,       b.rows,           a.columns,        sizeof(T),
-          instructions, a.column_major(), b.column_major(), Suspects<Op, T> || std::same_as<Op, HalfChord>};
+  constexpr bool framed = std::same_as<Op, HalfChord>;
+  return {.rows = a.rows,
+          .columns = b.rows,
+          .depth = a.columns,
+          .element_bytes = sizeof(T),
+          .instructions = instructions,
+          .a_column_major = a.column_major(),
+          .b_column_major = b.column_major(),
+          .inspects = Suspects<Op, T> || framed,
+          .framed = framed,
+          .compares = std::derived_from<Op, MergeByMin> || std::derived_from<Op, MergeByMax>};
 }
 
 }  // namespace gridstride::detail

@@ -156,7 +156,7 @@ struct Minkowski {
   }
   template <class V>
   GRIDSTRIDE_FUNCTION V finish(V sum) const {
-    return gridstride::pow(sum, V(1 / p));
+    return detail::root(sum, p);
   }
 
   GRIDSTRIDE_FUNCTION detail::ScaledPowers careful() const { return {p}; }

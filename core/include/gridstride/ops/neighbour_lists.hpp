@@ -17,8 +17,10 @@ struct Neighbour {
   /// By distance with NaN last, then by index with none last.
   GRIDSTRIDE_FUNCTION bool before(const Neighbour& other) const {
     const bool lower_index = static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(other.index);
-    if (is_nan(other.distance)) return !is_nan(distance) | lower_index;
-    return (distance < other.distance) | ((distance == other.distance) & lower_index);
+    // No branches, which a GPU's warp would have to take both ways.
+    const bool nearer = !(distance >= other.distance) & !is_nan(distance);
+    const bool farther = !(other.distance >= distance) & !is_nan(other.distance);
+    return nearer | (!farther & lower_index);
   }
 };
 
@@ -65,6 +67,7 @@ template <class T>
 struct NeighbourSink {
   Answers<T> answers = {};
   NeighbourLists<T> heaps = {};  // Queries x (groups k). For a large k, a CPU has reservoirs instead.
+  bool answers_at_once = false;  // A tile spans the base and warps rank its rows, so there are no heaps.
 };
 
 }  // namespace gridstride::detail

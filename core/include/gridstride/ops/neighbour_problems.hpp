@@ -43,7 +43,7 @@ struct ValueSource {
     return gridstride::min(part_length, values.columns - query % parts * part_length);
   }
   GRIDSTRIDE_FUNCTION Neighbour<T> get(Index query, Index place) const {
-    const Index row = parts == 1 ? query : query / parts;
+    const Index row = query / parts;
     const Index column = (query - row * parts) * part_length + place;
     return excluded.excludes(row, column) ? Neighbour<T>::none() : Neighbour<T>{values(row, column), column};
   }

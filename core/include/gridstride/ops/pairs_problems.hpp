@@ -12,6 +12,12 @@ namespace gridstride::detail {
 /// errs by 1.6e-5 at worst, which keeps distances inside their bound at any width.
 inline constexpr int run_length = 256;
 
+/// The frames of a and then of b, if a GPU's fused kernel is to fill them in first.
+struct UnknownFrames {
+  RowFrame* frames = nullptr;
+  bool centred = false;
+};
+
 template <class Op, class T, class Sink>
 struct PairsProblem {
   using Element = T;
@@ -23,6 +29,7 @@ struct PairsProblem {
   const RowFrame* a_frames = nullptr;  // If set, packing puts each row through its frame.
   const RowFrame* b_frames = nullptr;
   Gate gate = {};
+  UnknownFrames unknown = {};
 };
 
 /// How a new entry of a product joins the old one, which counts only if beta is not zero.

@@ -24,14 +24,22 @@ template <class Op, class T>
 concept HasUsual = requires {
   Op::template usual<T>();
 };
+
+template <class Member, class Owner>
+Owner* owner_of(Member Owner::*member);
+
+/// An inherited one does not count, since a derived type may have a step of its own.
 template <class Op>
-concept HasRelaxed = requires(const Op& op) {
-  op.relaxed();
-};
+concept HasRelaxed = std::same_as<decltype(owner_of(&Op::relaxed)), Op*>;
+
 template <class Op, class T>
 concept Suspects = requires(const Op& op, T state) {
   op.suspect(state);
 };
+
+/// With no usual values to vouch for them, all its totals are checked.
+template <class Op, class T>
+concept AlwaysSuspects = Suspects<Op, T> && !HasUsual<Op, T>;
 
 template <class T>
 inline constexpr T largest_finite = std::numeric_limits<T>::max();

@@ -17,6 +17,9 @@ struct SearchShape {
 /// `filterable` says that an inner product can estimate the metric, `tensor` that tensor cores could compute it.
 Strategy search_strategy(const Device& device, const SearchShape& shape, bool filterable, bool tensor);
 
+/// Whether a tile that spans the base should rank its rows itself, which spares a launch but takes a warp for each.
+bool warps_answer_at_once(Index queries, Index k, int warp);
+
 /// The queries whose distances the stored search holds at a time.
 Index stored_batch(Index queries, Index base);
 

@@ -35,6 +35,8 @@ struct PairsShape {
   bool a_column_major = false;
   bool b_column_major = false;
   bool inspects = false;  // Packing watches the values, or puts them through frames.
+  bool framed = false;    // The second of these.
+  bool compares = false;  // A step takes a minimum or a maximum.
   Index most_groups = 512;
   bool reduces = false;   // The sink folds rows, so the order of their tiles matters.
   bool searches = false;  // For neighbours, whose tiles are never split among blocks.
@@ -62,12 +64,14 @@ struct PairsTiling {
   // Rounds go through the columns in leaps, so that rows sorted from far to near do not each improve on the last.
   Index rounds;
   Index leap;
+  // A block merges the splits of `merge_rows` of a tile at a time, and `merge_lanes` threads share an entry.
+  int merge_rows;
+  int merge_lanes;
   Index merge_blocks;
   bool fused;
 };
 
-/// A block merges the splits of this many rows of a tile at a time.
-inline constexpr int merge_rows = 2;
+inline constexpr int pack_threads = 256;
 
 /// A GPU's fused kernel, measured on an H100: a thread has a square of entries, which bounds a tile's.
 inline constexpr int fused_threads = 128;
@@ -89,6 +93,9 @@ Strategy product_strategy(const Request& request, const PairsShape& shape, bool 
 
 /// `fused` or `tiled`.
 Strategy tile_strategy(const Request& request, const PairsShape& shape);
+
+/// Whether angles among so few, short rows should go to a GPU's fused kernel without a pass to find their frames.
+bool tiles_find_frames(const Request& request, const PairsShape& shape);
 
 /// Whether b has so few rows that the rows engine should measure from each.
 bool distances_by_rows(const Device& device, const PairsShape& shape);

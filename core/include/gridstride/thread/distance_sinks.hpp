@@ -15,8 +15,12 @@ struct Finisher {
 
   template <class T>
   GRIDSTRIDE_FUNCTION T operator()(T total) const {
-    const T distance = finish_total(op, total, columns);
-    return Suspects<Op, T> && done ? total : distance;
+    if constexpr (AlwaysSuspects<Op, T>) {
+      return total;
+    } else {
+      const T distance = finish_total(op, total, columns);
+      return Suspects<Op, T> && done ? total : distance;
+    }
   }
 
   /// For a CPU, whose compiler makes no vectors of a long step that has the choice above in it.
@@ -63,7 +67,7 @@ GRIDSTRIDE_FUNCTION Finisher<Op> repair(const T& team, const PairsProblem<Op, El
           Element& total = tile.totals(i, j);
           total = problem.op.suspect(total) ? careful_distance(problem.op, problem.a.row(tile.top + i),
                                                                problem.b.row(tile.left + j), problem.a.columns)
-                                            : finisher(total);
+                                            : finish_total(problem.op, total, problem.a.columns);
         }
       } else {
         repair_row(problem, finisher, tile, i);

@@ -5,6 +5,7 @@
 // in two stages of [k][rows of a, rows of b].
 #pragma once
 
+#include <gridstride/thread/stage_walk.hpp>
 #include <gridstride/thread/tiles.hpp>
 
 namespace gridstride::detail {
@@ -43,59 +44,21 @@ struct FusedTile {
     return gridstride::max(2 * depth * stage_pitch(), fused_entries / columns * pitch());
   }
 
-  /// Calls visit(slot, element, row) for this thread's part of a block of an operand that has `side` rows at most.
-  template <Team Block, class Visit>
-  GRIDSTRIDE_FUNCTION void for_each_slot(const Block& team, const Matrix<const T>& from, int side, T* stage,
-                                         const Visit& visit) const {
-    // A thread keeps to one row of a column-major operand, and to one k of any other. A warp then reads four rows by
-    // eight k: whole sectors, which land in different banks.
-    const bool down = from.column_major();
-    const int kept = trailing_zeros(down ? side : depth);
-    const int gap = fused_threads >> kept;
-    const int low = down ? 0 : trailing_zeros(gridstride::min(gap, 4));
-    const int rank = opaque(team.rank());
-    const int fixed = rank >> low & ((1 << kept) - 1);
-    const int first = (rank >> (kept + low) << low) + (rank & ((1 << low) - 1));
-    if (fixed >= (down ? from.rows : from.columns)) return;
-    const auto count = static_cast<int>(down ? from.columns : from.rows);
-    const Line<const T> elements = down ? from.row(fixed, first) : from.column(fixed, first);
-    const T* element = elements.data;
-    T* slot = stage + (down ? first * stage_pitch() + fixed : fixed * stage_pitch() + first);
-    const Index element_gap = gap * elements.stride;
-    const int slot_gap = down ? gap * stage_pitch() : gap;
-    const auto visit_next = [&](int at) {
-      visit(slot, element, down ? fixed : at);
-      slot += slot_gap;
-      element += element_gap;
-    };
-    int at = first;
-    GRIDSTRIDE_ROLLED
-    for (; at + 3 * gap < count; at += 4 * gap) {
-      GRIDSTRIDE_UNROLL
-      for (int i = 0; i < 4; ++i) visit_next(at + i * gap);
-    }
-    GRIDSTRIDE_ROLLED
-    for (; at < count; at += gap) visit_next(at);
-  }
-
   /// Leaves the tile at the start of scratch. The whole block calls it.
   template <Team Block, class Job>
   GRIDSTRIDE_FUNCTION void multiply(const Block& team, const Job& job, const Unit& unit, T* scratch) const {
     const auto& problem = job.problem;
+    constexpr bool framed = std::same_as<decltype(problem.op), HalfChord>;
     const auto stage_of = [&](Index step) { return scratch + (step & 1) * (depth * stage_pitch()); };
-    const auto count_of = [&](Index step) { return clipped(step * depth, depth, problem.a.columns); };
-    const auto for_both = [&](Index step, const auto& visit) {
-      GRIDSTRIDE_UNROLL
-      for (int side = 0; side < 2; ++side) {
-        const bool left = side == 0;
-        const Index top = left ? unit.top : unit.left;
-        const RowFrame* frames = left ? problem.a_frames : problem.b_frames;
-        const Matrix<const T> operand = left ? problem.a : problem.b;
-        for_each_slot(team, operand.block(top, step * depth, left ? unit.rows : unit.columns, count_of(step)),
-                      left ? rows : columns, stage_of(step) + (left ? 0 : rows),
-                      [&](T* slot, const T* element, int row) { visit(slot, element, frames, top + row); });
-      }
+    Stream stream(team, *this, problem, unit);
+    const auto start_copies = [&](Index step) {
+      const auto target = copy_target(stage_of(step));
+      stream.next(step, [&](int slot, const T* element) {
+        copy_async<sizeof(T)>(target + slot * int{sizeof(T)}, static_cast<const void*>(element));
+      });
+      commit_copies();
     };
+    if constexpr (framed) find_frames(team, problem, unit);
     const Place place(team, *this);
     const bool present = place.row < unit.rows && place.column < unit.columns;
     Micro micro;
@@ -103,29 +66,17 @@ struct FusedTile {
     micro.reset(problem.op);
     total.reset(problem.op);
     GRIDSTRIDE_ROLLED
-    for (Index step = unit.first_step - 1; step < unit.end_step; ++step) {
-      const bool arrived = step >= unit.first_step;
+    for (Index step = -1; step < stream.steps; ++step) {
       wait_for_copies();
-      if constexpr (HasUsual<decltype(problem.op), T> && Suspects<decltype(problem.op), T>) {
-        const UsualValues<T> usual = job.packed.watch.usual;
-        unsigned unusual = 0;
-        if (arrived) for_both(step, [&](T* slot, auto...) { unusual |= unsigned{!usual.contains(*slot)}; });
-        if (unusual != 0) job.packed.watch.report(unusual);
-      } else if constexpr (std::same_as<decltype(problem.op), HalfChord>) {
-        const auto frame = [](T* slot, const T*, const RowFrame* frames, Index row) {
-          *slot = static_cast<T>(frames[row](*slot));
-        };
-        if (arrived) for_both(step, frame);
-      }
       team.barrier();  // This step has arrived, and all have left the stage that is filled next.
-      if (step + 1 < unit.end_step)
-        for_both(step + 1, [](T* slot, const T* element, auto...) { copy_async<sizeof(T)>(slot, element); });
-      commit_copies();
-      if (!arrived || !present) continue;
+      if (step + 1 < stream.steps) start_copies(step + 1);
+      if (step < 0) continue;
+      if constexpr (framed) apply_frames(team, problem, unit, stage_of(step), stream.count_of(step));
+      if (!present) continue;
       with_stepper(problem.op, [&](const auto& stepper) {
-        advance(stepper, micro, place, stage_of(step), step * depth, count_of(step));
+        advance(stepper, micro, place, stage_of(step), (unit.first_step + step) * depth, stream.count_of(step));
       });
-      if ((step + 1 - unit.first_step) * depth % run_length == 0 || step + 1 == unit.end_step) {
+      if ((step + 1) * depth % run_length == 0 || step + 1 == stream.steps) {
         total.absorb(problem.op, micro);
         micro.reset(problem.op);
       }
@@ -136,7 +87,107 @@ struct FusedTile {
     if (place.groups > 1) merge_groups_of(team, problem.op, place.groups, scratch);
   }
 
+  /// Reports any unusual operands of the tile, but reads them again only if some total could be wrong for that reason.
+  /// The whole block calls it, after a barrier.
+  template <Team Block, class Job>
+  GRIDSTRIDE_FUNCTION void inspect_if_suspect(const Block& team, const Job& job, const Unit& unit, T* totals) const {
+    const auto& op = job.problem.op;
+    // Squares merge into a suspect sum only if a split's is suspect, or this near to overflow. Others can do anything.
+    const auto headroom = static_cast<T>(2 * job.tiling.splits);
+    const Seat seat = seat_in(team, columns);
+    bool suspect = job.tiling.splits > 1 && !Filterable<decltype(job.problem.op)>;
+    for (int row = seat.group; row < unit.rows && seat.lane < unit.columns; row += seat.groups) {
+      const T total = totals[row * pitch() + seat.lane];
+      suspect |= op.suspect(total) | op.suspect(total * headroom);
+    }
+    if (!any_thread(team, suspect, totals + pitch() + columns)) return;
+    const UsualValues<T> usual = job.packed.watch.usual;
+    Stream stream(team, *this, job.problem, unit);
+    unsigned unusual = 0;
+    for (Index step = 0; step < stream.steps; ++step)
+      stream.next(step, [&](int /*slot*/, const T* element) { unusual |= unsigned{!usual.contains(*element)}; });
+    job.packed.watch.report(unusual);
+    team.barrier();  // Every thread has reported.
+  }
+
  private:
+  /// Both operands of a unit.
+  struct Stream {
+    StageWalk<T> a;
+    StageWalk<T> b;
+    int rows;
+    int depth;
+    Index steps;
+    int last_count;
+
+    template <Team Block, class Problem>
+    GRIDSTRIDE_FUNCTION Stream(const Block& team, const FusedTile& tile, const Problem& problem, const Unit& unit)
+        : a(opaque(team.rank()), problem.a, unit.top, unit.rows, unit.first_step * tile.depth,
+            {tile.rows, tile.depth, tile.stage_pitch()}),
+          b(opaque(team.rank()), problem.b, unit.left, unit.columns, unit.first_step * tile.depth,
+            {tile.columns, tile.depth, tile.stage_pitch()}),
+          rows(tile.rows),
+          depth(tile.depth),
+          steps(unit.end_step - unit.first_step),
+          last_count(clipped((unit.end_step - 1) * depth, depth, problem.a.columns)) {}
+
+    GRIDSTRIDE_FUNCTION int count_of(Index step) const { return step + 1 < steps ? depth : last_count; }
+
+    /// Steps come in order.
+    template <class Visit>
+    GRIDSTRIDE_FUNCTION void next(Index step, const Visit& visit) {
+      a.next(count_of(step), visit);
+      b.next(count_of(step), [&](int slot, const T* element) { visit(rows + slot, element); });
+    }
+  };
+
+  /// `flag` is a free place of scratch.
+  template <Team Block>
+  GRIDSTRIDE_FUNCTION static bool any_thread(const Block& team, bool condition, T* flag) {
+    if (team.rank() == 0) *reinterpret_cast<int*>(flag) = 0;
+    team.barrier();  // The count is set.
+    if (condition) take_number(reinterpret_cast<int*>(flag));
+    team.barrier();  // It is complete.
+    return *reinterpret_cast<int*>(flag) != 0;
+  }
+
+  /// A thread takes a row. Every tile that has it stores the same frame, and the first stage's barrier follows.
+  template <Team Block, class Problem>
+  GRIDSTRIDE_FUNCTION static void find_frames(const Block& team, const Problem& problem, const Unit& unit) {
+    if (problem.unknown.frames == nullptr) return;
+    const Fold<FindRowFrame, T> fold({{}, problem.unknown.centred});
+    GRIDSTRIDE_ROLLED
+    for (int at = team.rank(); at < unit.rows + unit.columns; at += team.size()) {
+      const bool in_a = at < unit.rows;
+      const Index row = in_a ? unit.top + at : unit.left + (at - unit.rows);
+      auto state = fold.identity();
+      walk_packs<typename Block::Walk, 1, 4, false>(
+          0, static_cast<int>(problem.a.columns), 0, 1,
+          [&](int k, const auto& element) { state = fold.step(state, k, element[0]); },
+          in_a ? problem.a.row(row) : problem.b.row(row));
+      problem.unknown.frames[in_a ? row : problem.a.rows + row] = fold.finish(state, problem.a.columns);
+    }
+  }
+
+  /// A thread keeps to one row of each operand, whose frame then stays in registers.
+  template <Team Block, class Problem>
+  GRIDSTRIDE_FUNCTION void apply_frames(const Block& team, const Problem& problem, const Unit& unit, T* stage,
+                                        int count) const {
+    const auto apply = [&](const RowFrame* frames, int present, int side, T* first) {
+      const Seat seat = seat_in(team, side);
+      if (seat.lane >= present) return;
+      const RowFrame frame = frames[seat.lane];
+      T* slots = first + seat.lane;
+      walk_packs<typename Block::Walk, 1, 4, false>(
+          0, count, seat.group, seat.groups,
+          [&](int k, const auto& element) { slots[k * stage_pitch()] = static_cast<T>(frame(element[0])); },
+          Line<const T>{slots, stage_pitch()});
+    };
+    apply(problem.a_frames + unit.top, unit.rows, rows, stage);
+    apply(problem.b_frames + unit.left, unit.columns, columns, stage + rows);
+    team.barrier();  // The stage is framed.
+  }
+
   /// A thread's first row and column in the tile, and its group.
   struct Place {
     int row;
@@ -195,6 +246,8 @@ GRIDSTRIDE_FUNCTION void multiply_fused_tiles(const Block& team, const Job& job,
     if (!unit.wanted) continue;
     tile.multiply(team, job, unit, scratch);
     team.barrier();  // The totals are complete. The next tile's first barrier protects them from its copies.
+    if constexpr (HasUsual<decltype(job.problem.op), T> && Suspects<decltype(job.problem.op), T>)
+      tile.inspect_if_suspect(team, job, unit, scratch);
     deliver<true>(team, job, unit, scratch, tile.pitch());
   }
 }

@@ -1,9 +1,11 @@
 // The sinks of the neighbour search. A thread takes a row of the tile, and meets it again in every tile of its group.
 #pragma once
 
+#include <gridstride/base/ordinal.hpp>
 #include <gridstride/ops/neighbour_problems.hpp>
 #include <gridstride/thread/reservoir.hpp>
 #include <gridstride/thread/sinks.hpp>
+#include <gridstride/thread/warp_list.hpp>
 
 namespace gridstride::detail {
 
@@ -71,12 +73,43 @@ GRIDSTRIDE_FUNCTION void fill_reservoirs(const T& team, const NeighbourSink<Elem
   }
 }
 
+/// A warp takes a row of a tile that spans the base.
+template <Team T, class Element, class Finish>
+GRIDSTRIDE_FUNCTION void answer_from_tile(const T& team, const Answers<Element>& answers, const Finish& finisher,
+                                          const FinishedTile<Element>& tile) {
+  const Seat seat = seat_in(team, T::warp);
+  const auto columns = static_cast<int>(tile.totals.columns);
+  GRIDSTRIDE_ROLLED
+  for (int i = seat.group; i < tile.totals.rows; i += seat.groups) {
+    WarpList<T::warp, Neighbour<Element>> best(answers.k(), seat.lane);
+    GRIDSTRIDE_ROLLED
+    for (int j = seat.lane; j - seat.lane < columns; j += T::warp) {
+      const bool real = j < columns && !answers.excludes(tile.top + i, j);
+      best.offer(real ? Neighbour<Element>{finisher(tile.totals(i, j)), j} : Neighbour<Element>::none());
+    }
+    if (seat.lane < answers.k()) answers.lists.set(tile.top + i, seat.lane, best.own(), answers.index_offset);
+  }
+}
+
+/// The greatest distance at which a row from `left` on could come before `worst`. Counts and other discrete distances
+/// tie with it all the time.
+template <class Element>
+GRIDSTRIDE_FUNCTION Element limit_to_beat(const Neighbour<Element>& worst, Index left) {
+  const bool loses_ties = worst.index < left && worst.distance > lowest<Element>;
+  // Below the number of the zeros comes one that reads back as -0.
+  const auto step = worst.distance == 0 ? 2U : 1U;
+  return loses_ties ? Ordinal<Element>::value(Ordinal<Element>::of(worst.distance) - step)
+                    : relaxed_min(highest<Element>, worst.distance);
+}
+
 template <Team T, class Element, class Finish>
 GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const NeighbourSink<Element>& sink, const Finish& finisher,
                                    const FinishedTile<Element>& tile) {
   const int k = sink.answers.k();
   if constexpr (!T::Walk::gpu) {
     if (keeps_reservoir(k)) return fill_reservoirs(team, sink, finisher, tile);
+  } else if constexpr (T::warp > 1) {
+    if (sink.answers_at_once) return answer_from_tile(team, sink.answers, finisher, tile);
   }
   const Index first = tile.group * k;
   for (int i = team.rank(); i < tile.totals.rows; i += team.size()) {
@@ -90,7 +123,7 @@ GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const NeighbourSink<Element>& 
     if constexpr (!T::Walk::gpu) finisher.finish_in_place(totals, columns);
     const auto distance_of = [&](Element total) { return T::Walk::gpu ? finisher(total) : total; };
     // A row that keeps improving, as a first or a sorted one does, is bounded by its own best on a CPU.
-    Element limit = relaxed_min(highest<Element>, worst.distance);
+    Element limit = limit_to_beat(worst, tile.left);
     [[maybe_unused]] int patience = tile.opens_group ? 0 : 4;
     const auto passes = [&](int /*j*/, Element total) { return !(distance_of(total) > limit); };
     for_each_passing<typename T::Walk>(totals, columns, passes, [&](int j) {

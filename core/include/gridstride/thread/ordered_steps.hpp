@@ -5,19 +5,19 @@
 // cases, both without NaN (for the minimum; the maximum mirrors them):
 //   one_sign  no operand is negative, so the least signed bits are the least sum;
 //   winning   the running result is already negative, so only negative sums matter, and the greatest unsigned bits are
-//   the
-//             least of them. If there is none, the state is some other sum, which the merge discards.
+//             the least of them. If there is none, the state is some other sum, which the merge discards.
 #pragma once
 
 #include <gridstride/base/exponentials.hpp>
+#include <gridstride/ops/semirings.hpp>
 #include <gridstride/thread/watch.hpp>
 
 namespace gridstride::detail {
 
+/// Not a derived type, which may have a step of its own.
 template <class Op, class T>
-concept HasOrderedSteps = std::same_as<T, float> && requires {
-  Op::seeks_minimum;
-};
+concept HasOrderedSteps = std::same_as<T, float> &&
+    (std::same_as<Op, MinPlus> || std::same_as<Op, MaxPlus> || std::same_as<Op, PathSum>);
 
 enum class Ordering { plain, one_sign, winning };
 

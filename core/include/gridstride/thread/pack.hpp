@@ -5,6 +5,7 @@
 
 #include <gridstride/ops/gate.hpp>
 #include <gridstride/ops/row_frame.hpp>
+#include <gridstride/plan/pairs_plan.hpp>
 #include <gridstride/thread/panel.hpp>
 #include <gridstride/thread/team.hpp>
 #include <gridstride/thread/watch.hpp>
@@ -19,8 +20,6 @@ struct Panels {
 
   GRIDSTRIDE_FUNCTION T* at(Index step, Index panel) const { return data + (step * count + panel) * (depth * Width); }
 };
-
-inline constexpr int pack_threads = 256;
 
 template <class T, int Width>
 struct Packing {

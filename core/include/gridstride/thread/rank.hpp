@@ -5,6 +5,7 @@
 
 #include <gridstride/ops/neighbour_problems.hpp>
 #include <gridstride/thread/rank_bound.hpp>
+#include <gridstride/thread/warp_list.hpp>
 
 namespace gridstride::detail {
 
@@ -135,29 +136,17 @@ GRIDSTRIDE_FUNCTION void rank_by_team(const T& team, const Job& job, Index query
   team.barrier();  // The buffer is free.
 }
 
-/// For k up to the warp's size: lane i keeps the i-th best, and a better candidate shifts the worse ones up.
 template <int Warp, class Job>
 GRIDSTRIDE_FUNCTION void rank_by_warp(const Job& job, Index query, int lane) {
-  using Entry = typename Job::Entry;
   constexpr int batch = decltype(job.problem.source)::batch;
   const auto& problem = job.problem;
   const Index count = problem.source.count(query);
   if (count < 0) return;
   const auto k = static_cast<int>(problem.out.distances.columns);
-  Entry own = Entry::none();
-  Entry threshold = own;
-  for (Index first = 0; first < count; first += batch * Warp) {
-    visit_batch(problem.source, query, first + lane, Warp, count, [&](const Entry& entry) {
-      for (unsigned waiting = lanes_where(entry.before(threshold)); waiting != 0;) {
-        const Entry fresh = shuffle(entry, trailing_zeros(waiting));
-        const Entry better = shuffle(own, lane == 0 ? 0 : lane - 1);
-        if (fresh.before(own)) own = lane > 0 && fresh.before(better) ? better : fresh;
-        threshold = shuffle(own, k - 1);
-        waiting &= (waiting - 1) & lanes_where(entry.before(threshold));
-      }
-    });
-  }
-  if (lane < k) problem.out.set(query, lane, own, problem.index_offset);
+  WarpList<Warp, typename Job::Entry> best(k, lane);
+  for (Index first = 0; first < count; first += batch * Warp)
+    visit_batch(problem.source, query, first + lane, Warp, count, [&](const auto& entry) { best.offer(entry); });
+  if (lane < k) problem.out.set(query, lane, best.own(), problem.index_offset);
 }
 
 template <Team T, class Job>

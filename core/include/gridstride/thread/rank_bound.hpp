@@ -24,7 +24,8 @@ GRIDSTRIDE_FUNCTION std::uint32_t kth_least(const std::uint32_t* keys, int count
   std::uint32_t bound = ~0U;
   for (std::uint32_t bit = 1U << 31; bit != 0; bit >>= 1) {
     int within = 0;
-    for (int at = lane; at < count; at += Warp) within += count_ones(lanes_where(keys[at] <= bound - bit));
+    for (int at = lane; at < count; at += Warp) within += int{keys[at] <= bound - bit};
+    within = sum_of_lanes(within);
     if (within >= k) bound -= bit;
     if (within == k) break;
   }
@@ -37,11 +38,11 @@ GRIDSTRIDE_FUNCTION void visit_batch(const Source& source, Index query, Place fi
                                      const Visit& visit) {
   using Entry = Neighbour<typename Source::Element>;
   Entry entries[Source::batch];
+  // Places past the end read the last, so that what depends on the query alone is worked out once.
   GRIDSTRIDE_UNROLL
-  for (int i = 0; i < Source::batch; ++i)
-    entries[i] = first + i * gap < count ? source.get(query, first + i * gap) : Entry::none();
+  for (int i = 0; i < Source::batch; ++i) entries[i] = source.get(query, gridstride::min(first + i * gap, count - 1));
   GRIDSTRIDE_UNROLL
-  for (const Entry& entry : entries) visit(entry);
+  for (int i = 0; i < Source::batch; ++i) visit(first + i * gap < count ? entries[i] : Entry::none());
 }
 
 template <class Source, class Visit>
@@ -50,11 +51,12 @@ GRIDSTRIDE_FUNCTION void for_each_candidate(const Source& source, Index query, i
   for (; first < count; first += Source::batch * gap) visit_batch(source, query, first, gap, count, visit);
 }
 
-/// Puts the candidates within the bound in `buffer`, which has a place for each set, and returns how many there are.
-/// That may be more than it holds. `words` are two of scratch. The whole team calls it.
+/// Puts the candidates within the bound in `buffer`, and returns how many there are. That may be more than its
+/// `capacity`, which is at least 2k and the team's size. `words` are two of scratch. The whole team calls it.
 template <Team T, class Source, class Entry>
 GRIDSTRIDE_FUNCTION int collect_within_bound(const T& team, const Source& source, Index query, int count, int k,
-                                             Entry* buffer, int sets, int* words) {
+                                             Entry* buffer, int capacity, int* words) {
+  const int sets = 4 * k <= team.size() ? team.size() : capacity;
   auto* minima = reinterpret_cast<std::uint32_t*>(buffer);
   for (int set = team.rank(); set < sets; set += team.size()) {
     std::uint32_t least = ~0U;
@@ -74,7 +76,7 @@ GRIDSTRIDE_FUNCTION int collect_within_bound(const T& team, const Source& source
   const auto bound = static_cast<std::uint32_t>(words[1]);
   for_each_candidate(source, query, team.rank(), team.size(), count, [&](const Entry& entry) {
     if (entry.index < 0 || coarse_key(entry.distance) > bound) return;
-    if (const int place = take_number(words); place < sets) buffer[place] = entry;
+    if (const int place = take_number(words); place < capacity) buffer[place] = entry;
   });
   team.barrier();  // They are collected.
   const int found = words[0];

@@ -81,6 +81,9 @@ struct StagedTile {
     constexpr bool ordered = HasOrderedSteps<Op, T> && Block::warp > 1;
     [[maybe_unused]] Ordering ordering = Ordering::plain;
     if constexpr (ordered) ordering = first_ordering<Op>(job.packed.watch);
+    // The NaN rule costs floats nothing, and doubles a second comparison.
+    constexpr bool may_relax = std::same_as<T, double> && HasRelaxed<Op>;
+    const bool relaxes = may_relax && !job.packed.watch.saw(Seen::unusual);
     for (int step = 0; step < steps;) {
       const bool first = step == 0;
       micro.reset(op);
@@ -98,7 +101,11 @@ struct StagedTile {
         const auto advance_whole = [&](const auto& stepper) {
           with_panels([&](auto... where) { micro.advance_whole(stepper, where...); });
         };
-        if (!ordered || ordering == Ordering::plain || count < Tile::depth) {
+        if (may_relax && (!relaxes || count < Tile::depth)) {
+          with_panels([&](auto... where) { micro.advance_rolled(op, where..., count, [] {}); });
+        } else if constexpr (may_relax) {
+          advance_whole(op.relaxed());
+        } else if (!ordered || ordering == Ordering::plain || count < Tile::depth) {
           with_panels([&](auto... where) { micro.advance(op, where..., count); });
         } else if constexpr (ordered) {
           if (ordering == Ordering::one_sign) {

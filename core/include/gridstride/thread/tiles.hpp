@@ -94,30 +94,35 @@ GRIDSTRIDE_FUNCTION void deliver(const T& team, const Job& job, const Unit& unit
                                 unit.left < job.tiling.groups * job.tiling.columns});
 }
 
-/// Merges the splits, in order, into the first, and hands that to the sink.
+/// Merges the splits, in a fixed order, into the first, and hands that to the sink.
 template <Team T, class Job>
 GRIDSTRIDE_FUNCTION void merge_splits(const T& team, const Job& job) {
   using Element = typename Job::T;
   using Wide = Work<decltype(job.problem.op), Element>;
   const Matrix<Element> merged = job.partial(0);
+  const auto& op = job.problem.op;
+  const int merge_rows = job.tiling.merge_rows;
+  const Seat seat = seat_in(team, T::warp > 1 ? job.tiling.merge_lanes : 1);
   for (Index index = team.block(); index < ceil_div(merged.rows, merge_rows) * job.tiling.column_tiles;
        index += team.blocks()) {
     const auto [band, column] = divide(index, job.tiling.column_tiles);
     const Index top = band * merge_rows;
     const Index left = column * job.tiling.columns;
     if (!wants_tile(job.problem.sink, top, left + job.tiling.columns)) continue;
+    const int rows = clipped(top, merge_rows, merged.rows);
     const int columns = clipped(left, job.tiling.columns, merged.columns);
-    const Matrix<Element> tile = merged.block(top, left, clipped(top, merge_rows, merged.rows), columns);
-    const Seat seat = seat_in(team, T::Walk::gpu ? team.size() / merge_rows : 1);
-    for (int i = seat.group; i < tile.rows; i += seat.groups) {
-      for (int j = seat.lane; j < columns; j += seat.lanes) {
-        Wide total = tile(i, j);
-        walk_packs<typename T::Walk, 1, 2 * T::Walk::scalar_batch, false>(
-            1, static_cast<int>(job.tiling.splits), 0, 1,
-            [&](int, const auto& partial) { total = job.problem.op.merge(total, Wide(partial[0])); },
-            Line<const Element>{&tile(i, j), merged.rows * merged.columns});
-        tile(i, j) = static_cast<Element>(total);
-      }
+    const Matrix<Element> tile = merged.block(top, left, rows, columns);
+    for (int first = 0; first < rows * columns; first += seat.groups) {
+      const bool real = first + seat.group < rows * columns;
+      const int at = real ? first + seat.group : 0;
+      Element* entry = &tile(at / columns, at % columns);
+      Wide total = op.template identity<Element>();
+      walk_packs<typename T::Walk, 1, 2 * T::Walk::scalar_batch, false>(
+          0, real ? static_cast<int>(job.tiling.splits) : 0, seat.lane, seat.lanes,
+          [&](int, const auto& partial) { total = op.merge(total, Wide(partial[0])); },
+          Line<const Element>{entry, merged.rows * merged.columns});
+      if constexpr (T::warp > 1) total = merge_in_warp(op, total, seat.lanes);
+      if (real && seat.lane == 0) *entry = static_cast<Element>(total);
     }
     team.barrier();  // The sink deals the entries out differently.
     consume(team, job.problem, FinishedTile<Element>{tile, top, left, job.packed.watch.saw(Seen::unusual), column});

@@ -46,6 +46,8 @@ template <class Exec, class T>
 void take_groups(const Call<Exec>& call, NeighbourSink<T>& sink, Index rows, const PairsTiling& tiling) {
   Workspace& workspace = call.workspace();
   const int k = sink.answers.k();
+  sink.answers_at_once = tiling.column_tiles == 1 && warps_answer_at_once(rows, k, Tuning<Exec>::warp);
+  if (sink.answers_at_once) return;
   const Index width = tiling.groups * (runs_on_host<Exec> && keeps_reservoir(k) ? reservoir_size(k) : k);
   sink.heaps = {row_major(workspace.take<T>(rows * width), rows, width),
                 row_major(workspace.take<Index>(rows * width), rows, width)};
@@ -63,6 +65,7 @@ void finish_groups(const Call<Exec>& call, const Problem& problem, const ReduceS
 template <class Exec, class Problem, class T>
 void finish_groups(const Call<Exec>& call, const Problem& problem, const NeighbourSink<T>& sink,
                    const PairsTiling& /*tiling*/) {
+  if (sink.answers_at_once) return;
   run(call.with({.variant = call.plan.variant}),
       RankProblem<ListSource<T>>{
           {sink.heaps.read_only(), {}, problem.gate}, sink.answers.lists, sink.answers.index_offset});

@@ -15,6 +15,7 @@ add_library(gridstride_native OBJECT
   src/neighbours.cu
   src/pair_reduce.cu
   src/paths.cu
+  src/points.cu
   src/row_angles.cu
   src/row_distance.cu
   src/segments.cu

@@ -106,9 +106,18 @@ void DistanceTest::check_one_set(const PointSets& sets, const Layouts& layouts, 
   expect_distances(a, {}, output(Shape{n * (n - 1) / 2}, layouts[2]), sets.measure, plan, condensed);
 }
 
+std::vector<Plan> DistanceTest::direct_folds(const Measure& measure, Index columns, std::vector<Plan> plans) const {
+  const bool cheap = measure.metric != Metric::minkowski && measure.metric != Metric::canberra && !measure.weights;
+  if (!session.backend().is_gpu || !cheap || columns > (type == Type::f32 ? 24 : 12)) return {};
+  for (Plan& plan : plans) plan.strategy = Strategy::direct;
+  return plans;
+}
+
 void DistanceTest::check_reduced(const PointSets& sets, Reducer reducer, const Layouts& layouts,
                                  const std::vector<Plan>& plans) const {
   const Placed second = input(sets.part(sets.split, sets.count() - sets.split), layouts[1]);
+  std::vector<Plan> all = tiled_and_fused(plans);
+  for (const Plan& plan : direct_folds(sets.measure, sets.points.shape[1], plans)) all.push_back(plan);
   for (const SecondSet& b : {SecondSet{second.operand()}, SecondSet{}}) {
     const Index rows = b ? sets.split : sets.count();
     Expected expected;
@@ -120,7 +129,7 @@ void DistanceTest::check_reduced(const PointSets& sets, Reducer reducer, const L
       expected.push_back(reference::reduce_distances(type, distances, reducer));
     }
     const Placed a = input(sets.part(0, rows), layouts[0]);
-    for (const Plan& plan : tiled_and_fused(plans)) {
+    for (const Plan& plan : all) {
       const Placed out(session, Placed::Role::output, reducer.kind == Reducer::Kind::count_within ? Type::i64 : type,
                        {rows}, layouts[2]);
       call::pairwise_reduce(session, a, b, out, sets.measure, reducer, plan);

@@ -36,6 +36,9 @@ class DistanceTest : public BackendTest {
  protected:
   Measure weighted(Measure measure, const Array& weights, const Layout& layout = row_major);
 
+  // The plans with the direct strategy for folds, where that takes the metric and so many columns. Else none.
+  std::vector<Plan> direct_folds(const Measure& measure, Index columns, std::vector<Plan> plans = default_plan) const;
+
   // row_distance, to the matching rows of the second set and to its first row.
   void check_rows(const PointSets& sets, const Layouts& layouts = all_row_major, const Plan& plan = {}) const;
   // pairwise_distance between the sets.

@@ -25,7 +25,7 @@ class Knn : public NeighbourTest {
 
   void expect_lists(const Array& query, const Array& base, const std::vector<Real>& indices,
                     const std::vector<Real>& distances) const {
-    for (const Plan& plan : strategies(Metric::euclidean)) {
+    for (const Plan& plan : strategies(Metric::euclidean, base.shape[1])) {
       const Neighbours found = find(input(query), input(base), std::ssize(indices), Metric::euclidean, plan);
       EXPECT_TRUE(matches(found.indices, exactly(indices))) << to_string(plan);
       EXPECT_TRUE(matches(found.distances, exactly(distances))) << to_string(plan);
@@ -35,6 +35,16 @@ class Knn : public NeighbourTest {
 
 TEST_P(Knn, EveryMetric) {
   for (const Measure& measure : built_in_metrics()) check(random_search(9, 301, 19, measure), {1, 7});
+}
+
+TEST_P(Knn, ShortRowsGiveTheBitsOfTheTiledSearch) {
+  for (const Measure& measure : built_in_metrics()) {
+    const Search search = random_search(131, 700, 12, measure);
+    const auto by = [&](const Plan& plan) { return find(input(search.queries), input(search.base), 5, measure, plan); };
+    const Neighbours tiled = by({.strategy = Strategy::tiled});
+    EXPECT_TRUE(search.accepts(tiled)) << name_of(measure);
+    for (const Plan& plan : direct_folds(measure, 12)) EXPECT_TRUE(are_the_same(by(plan), tiled)) << name_of(measure);
+  }
 }
 
 TEST_P(Knn, FewAndManyNeighbours) {
@@ -51,7 +61,7 @@ TEST_P(Knn, EveryRowNearerThanTheLast) {
   const Placed queries = input(constant({3, 1}, 0));
   for (const Index k : {1, 5, 6, 7, 24, 25, 96, 97}) {
     const Array nearest = tabulated(Type::i64, {3, k}, [&](Index at) { return (1099 - at % k) ^ 1; });
-    for (const Plan& plan : strategies(Metric::cityblock)) {
+    for (const Plan& plan : strategies(Metric::cityblock, 1)) {
       EXPECT_TRUE(matches(find(queries, input(base), k, Metric::cityblock, plan).indices, exactly(nearest.values)))
           << "k " << k << ", " << to_string(plan);
     }
@@ -82,7 +92,9 @@ TEST_P(Knn, TiesGoToTilesThatAreVisitedLater) {
     const Real other = tie == infinity ? not_a_number : beyond;
     const Array base = tabulated(type, {3000, 1}, [&](Index row) { return row % 131 == 130 ? tie : other; });
     const Search search{constant({2, 1}, 1), base, Metric::dot};
-    for (const Plan& plan : tiled_and_fused({{.blocks = 1, .splits = 1}})) {
+    std::vector<Plan> plans = tiled_and_fused({{.blocks = 1, .splits = 1}});
+    for (const Plan& plan : direct_folds(Metric::dot, 1, {{.splits = 1}})) plans.push_back(plan);
+    for (const Plan& plan : plans) {
       for (const Index k : {1, 3, 30}) {
         EXPECT_TRUE(matches(find(input(search.queries), input(base), k, Metric::dot, plan).indices, search.ranking(k)))
             << "k " << k << ", " << to_string(plan);

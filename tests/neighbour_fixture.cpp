@@ -98,13 +98,14 @@ testing::AssertionResult are_the_same(const Neighbours& actual, const Neighbours
   return matches(actual.distances, exactly(expected.distances.values)) << " among the distances";
 }
 
-std::vector<Plan> NeighbourTest::strategies(const Measure& measure) {
+std::vector<Plan> NeighbourTest::strategies(const Measure& measure, Index columns) const {
   std::vector<Plan> plans{{},
                           {.strategy = Strategy::tiled},
                           {.strategy = Strategy::fused},
                           {.strategy = Strategy::rows},
                           {.strategy = Strategy::stored}};
   if (std::ranges::count(inner_product_metrics, measure.metric) > 0) plans.push_back({.strategy = Strategy::filtered});
+  for (const Plan& plan : direct_folds(measure, columns, {{}, {.blocks = 2, .splits = 2}})) plans.push_back(plan);
   return plans;
 }
 
@@ -120,7 +121,7 @@ void NeighbourTest::check(const Search& search, const std::vector<Index>& ks, Ti
   const Placed base = input(search.base, layouts[1]);
   for (const Index k : ks) {
     const Expected ranking = ties == Ties::exact ? search.ranking(k) : Expected{};
-    for (const Plan& plan : strategies(search.measure)) {
+    for (const Plan& plan : strategies(search.measure, search.base.shape[1])) {
       SCOPED_TRACE(name_of(search.measure) + ", k = " + std::to_string(k) + ", " + name_of(queries.shape) + " in " +
                    describe(base.shape, layouts, plan));
       const Neighbours found = find(queries, base, k, search.measure, plan, search.options, layouts);

@@ -47,8 +47,8 @@ testing::AssertionResult are_the_same(const Neighbours& actual, const Neighbours
 
 class NeighbourTest : public DistanceTest {
  protected:
-  // The library's choice, then each strategy that takes the metric.
-  static std::vector<Plan> strategies(const Measure& measure);
+  // The library's choice, then each strategy that takes the metric and so many columns.
+  std::vector<Plan> strategies(const Measure& measure, Index columns) const;
 
   Neighbours find(const Operand& queries, const Operand& base, Index k, const Measure& measure, const Plan& plan = {},
                   SearchOptions options = {}, const Layouts& layouts = all_row_major) const;

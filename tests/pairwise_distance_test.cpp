@@ -167,7 +167,9 @@ TEST_P(PeriodicBox, TheNearestPointHasTheLowestIndexAmongEquals) {
       });
       return reference::locate(row, Reduction::argmin);
     });
-    for (const Plan& plan : {Plan{}, {.blocks = 3, .splits = 3}}) {
+    std::vector<Plan> plans = direct_folds(sets.measure, 3, {{.splits = 1}, {.splits = 2}});
+    plans.insert(plans.end(), {{}, {.blocks = 3, .splits = 3}});
+    for (const Plan& plan : plans) {
       const Placed out = output(Array{Type::i64, {rows, 2}, std::vector<Real>(2 * rows, -2)});
       call::nearest_in_box(session, all.slice(0, 0, rows), b, out, 8, plan);
       EXPECT_TRUE(matches(rows_of(transposed(out.read()), {1}), exactly(expected.values))) << to_string(plan);

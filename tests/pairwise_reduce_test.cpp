@@ -26,6 +26,23 @@ TEST_P(PairwiseReduce, EveryMetric) {
   for (const Measure& measure : built_in_metrics()) check({random({45, 19}), 12, measure});
 }
 
+TEST_P(PairwiseReduce, ShortRowsOfEveryLength) {
+  for (const Measure& measure : built_in_metrics()) check({random({150, 5}), 9, measure});
+  for (const Index columns : {1, 12, 13, 24, 25}) check({random({40, columns}), 9, Metric::euclidean});
+}
+
+TEST_P(PairwiseReduce, OneUnusualPointInALateTile) {
+  // Only that point's distances from the origin are too small or too large for plain squares.
+  for (const Real scale : extreme_scales()) {
+    const Real size = std::max(scale, type == Type::f32 ? 0x1p-120L : 0x1p-1000L);
+    Array points = tabulated(type, {400, 1}, [](Index i) { return i; });
+    points(333, 0) = size;
+    const PointSets sets(points, 2, Metric::euclidean);
+    for (const Real share : {0.5L, 2.0L})
+      check_reduced(sets, {count_within, static_cast<double>(share * size)}, all_row_major, {{}, {.splits = 1}});
+  }
+}
+
 TEST_P(PairwiseReduce, EveryLayout) {
   const PointSets sets(random({29, 7}), 12, Metric::euclidean);
   for (const Layouts& layouts : layout_mixes()) check_reduced(sets, {gaussian_sum, 1}, layouts);

@@ -56,7 +56,7 @@ class ShortestPaths : public BackendTest {
 };
 
 TEST_P(ShortestPaths, SizesAroundTheBlocks) {
-  for (const Index n : {0, 1, 2, 7, 31, 32, 33, 63, 64, 65, 130, 224, 225, 256, 257}) check(graph(n, 3, 1, 99));
+  for (const Index n : {0, 1, 2, 7, 31, 32, 33, 63, 64, 65, 130, 160, 161, 256, 257}) check(graph(n, 3, 1, 99));
 }
 
 TEST_P(ShortestPaths, EveryLayout) { check(graph(67, 3, 1, 99), layout_mixes()); }
@@ -74,6 +74,7 @@ TEST_P(ShortestPaths, EveryStrategyOverSeveralBlocksOfPivots) {
   Array cyclic = graph(300, 1, 1, 99);
   cyclic(1, 299) = 2;
   cyclic(299, 1) = -3;
+  if (session.backend().is_gpu) check(graph(50, 3, 1, 99), both_orders, {.strategy = Strategy::fused, .threads = 256});
   for (const Array& weights : {graph(5, 2, 1, 99), tilted(graph(300, 3, 1, 99)), cyclic}) {
     for (const Plan& plan : plans) check(weights, {all_different}, plan);
   }

@@ -106,8 +106,9 @@ class Variations {
 
   void vary_pairs() {
     const bool gpu = call_.device.is_gpu;
-    if (ran_.strategy == Strategy::direct) {
-      if (gpu && call_.signature.kind != Kind::paths) scale(&Plan::lanes, 4, 1, ran_.threads);
+    // Only the direct strategy of a product has lanes, and it has no splits.
+    if (ran_.strategy == Strategy::direct && ran_.lanes > 0) {
+      if (gpu) scale(&Plan::lanes, 4, 1, ran_.threads);
     } else if (call_.signature.kind != Kind::paths) {
       vary_splits();
     }

@@ -3,6 +3,7 @@
 
 #include <gridstride/plan/pairs_plan.hpp>
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -40,6 +41,12 @@ inline double result_bytes(const PairsShape& shape) {
 }
 
 inline int fused_blocks(const PairsShape& shape) { return fused_blocks(shape.element_bytes, shape.instructions > 2); }
+
+/// For a search by the direct strategy. Each group fills heaps of its own, so there are no more than run at once.
+inline Index point_search_groups(const Device& device, const PairsShape& shape) {
+  const Index resident = Index{device.multiprocessors} * points_blocks(shape.element_bytes);
+  return std::clamp<Index>(resident / ceil_div(shape.rows, points_threads), 1, shape.most_groups);
+}
 
 inline PairsShape transposed(PairsShape shape) {
   std::swap(shape.rows, shape.columns);

@@ -57,8 +57,8 @@ void deal_tiles(const TileChoice& choice, Index splits, PairsTiling& tiling, Pla
 
 /// Blocks share a row's columns, in just enough groups to balance the load. A group's first tiles are its dearest,
 /// above all in a search.
-Index choose_groups(const Device& device, const PairsShape& shape, const TileShape& tile, const PairsTiling& tiling) {
-  const Index resident = Index{device.multiprocessors} * tile.blocks_per_multiprocessor;
+Index choose_groups(const Device& device, const PairsShape& shape, int sharing, const PairsTiling& tiling) {
+  const Index resident = Index{device.multiprocessors} * sharing;
   const double warm_up = shape.searches ? 1 + 512 / double(shape.depth + 16) : 0.1;
   const auto cost = [&](Index waves) {
     const Index groups = std::clamp<Index>(waves * resident / tiling.row_tiles, 1, tiling.column_tiles);
@@ -141,7 +141,8 @@ PairsTiling plan_tiled(const Request& request, const PairsShape& shape, TileShap
 
   if (shape.reduces) {
     if (device.is_gpu)
-      choice.groups = fused && choice.splits > 1 ? tiling.column_tiles : choose_groups(device, shape, tile, tiling);
+      choice.groups = fused && choice.splits > 1 ? tiling.column_tiles
+                                                 : choose_groups(device, shape, tile.blocks_per_multiprocessor, tiling);
     deal_groups(shape, choice, tiling, plan);
   } else {
     deal_tiles(choice, plan.splits > 0 ? plan.splits : choice.splits, tiling, plan);
@@ -150,6 +151,21 @@ PairsTiling plan_tiled(const Request& request, const PairsShape& shape, TileShap
   plan_merge(device, shape, tiling);
   plan.items = tile.micro_rows * tile.micro_columns;
   plan.lanes = 0;
+  return tiling;
+}
+
+PairsTiling plan_points(const Request& request, const PairsShape& shape, Plan& plan) {
+  request.settle_fixed_threads(plan, points_threads);
+  PairsTiling tiling{};
+  tiling.rows = tiling.columns = plan.tile_rows = plan.tile_columns = points_threads;
+  tiling.row_tiles = ceil_div(shape.rows, points_threads);
+  tiling.column_tiles = ceil_div(shape.columns, points_threads);
+  tiling.depth = static_cast<int>(shape.depth);
+  TileChoice choice;
+  choice.groups = shape.searches ? point_search_groups(request.device, shape)
+                                 : choose_groups(request.device, shape, points_blocks(shape.element_bytes), tiling);
+  deal_groups(shape, choice, tiling, plan);
+  plan.items = plan.lanes = 0;
   return tiling;
 }
 

@@ -89,6 +89,16 @@ bool tiles_find_frames(const Request& request, const PairsShape& shape) {
   return request.plan.strategy == Strategy::fused || tile_strategy(request, shape) == Strategy::fused;
 }
 
+bool folds_points(const Request& request, const PairsShape& shape) {
+  if (shape.depth * shape.element_bytes > most_point_bytes) return false;
+  // With fewer rows most threads would idle, and with fewer pairs a thread's long walk would show.
+  const bool large = shape.rows >= 48 && double(shape.rows) * double(shape.columns) >= 2e6;
+  // Where filling the heaps is most of a search, the tiled kernel does that for more lanes at once.
+  const bool pays = large && (shape.neighbours <= 1 ||
+                              shape.columns / point_search_groups(request.device, shape) >= 800 * shape.neighbours);
+  return request.plan.strategy == Strategy::direct || (pays && leaves_launch_open(request.plan));
+}
+
 bool distances_by_rows(const Device& device, const PairsShape& shape) {
   if (shape.columns == 1) return true;
   // Each row of b is a launch and a pass over a, but wastes no lanes.

@@ -20,11 +20,13 @@ PivotTiling tile_pivot_step(const Device& device, Index rows, Index columns, int
   return {best.second * pass_columns(element_bytes), chunks, strips * chunks};
 }
 
-bool steps_over_whole_graph(const Request& request, Index size, int element_bytes) {
+bool steps_over_whole_graph(const Request& request, Index size) {
   if (!request.device.is_gpu) return false;
-  // Beyond this, moving the matrix in every step costs more than the products' launches and idle blocks do.
-  const bool pays = size <= (element_bytes == sizeof(float) ? 2112 : 1584);
-  return request.plan.strategy == Strategy::direct || (pays && leaves_launch_open(request.plan));
+  // Beyond this a strip is no longer shared by two multiprocessors, and the products' larger tiles win.
+  const bool pays = size <= 8 * Index{request.device.multiprocessors};
+  // So small a graph needs no product, whichever the plan names, if the plan has these steps' threads.
+  const bool small = size <= 64 && request.plan.threads == closure_threads;
+  return request.plan.strategy == Strategy::direct || small || (pays && leaves_launch_open(request.plan));
 }
 
 }  // namespace gridstride::detail

@@ -142,7 +142,8 @@ TEST_P(DistanceProperty, PairwiseReduce) {
               call::pairwise_reduce(on, x[0], one_set ? SecondSet{} : x[1], x[3], sets.measure, reducer, plan);
             },
             expecting(expected),
-            {Strategy::tiled, Strategy::fused}};
+            {Strategy::tiled, Strategy::fused},
+            {Strategy::direct}};
   });
 }
 
@@ -176,7 +177,7 @@ TEST_P(DistanceProperty, Knn) {
         },
         judging(sets, options),
         {Strategy::tiled, Strategy::fused, Strategy::rows, Strategy::stored},
-        {Strategy::filtered}};
+        {Strategy::filtered, Strategy::direct}};
   });
 }
 

@@ -2,6 +2,7 @@
 #include <gridstride/covariance.hpp>
 #include <gridstride/elementwise.hpp>
 #include <gridstride/gemm.hpp>
+#include <gridstride/pairwise.hpp>
 #include <gridstride/rows.hpp>
 #include <gridstride/tune.hpp>
 
@@ -113,6 +114,27 @@ TEST_F(TunedContext, StepsOfACallTakeNoTunedPlans) {
   EXPECT_EQ(context.last_plan(), own);
   EXPECT_EQ(context.last_key(), whole);
   EXPECT_TRUE(all_equal(out, 64));
+}
+
+TEST_F(TunedContext, TinyAnglesTakeATunedPlanOfEitherKindOfTile) {
+  const auto measure = [&](double length) {
+    // A new length each time, so that frames left in the workspace would show.
+    const Matrix opposite = ones(30, 4);
+    Kokkos::deep_copy(opposite, -length);
+    const Matrix out = ones(20, 30);
+    pairwise_distance(context, ones(20, 4), opposite, out, Cosine{});
+    EXPECT_TRUE(all_equal(out, 2));
+    return context.last_plan();
+  };
+  double length = 8;
+  measure(length);
+  for (const Strategy strategy : {Strategy::tiled, Strategy::fused}) {
+    file_under_last_key({.strategy = strategy, .blocks = 3});
+    const Plan used = measure(length /= 2);
+    EXPECT_TRUE(context.last_plan_was_tuned());
+    EXPECT_EQ(used.strategy, strategy);
+    EXPECT_EQ(used.blocks, 3);
+  }
 }
 
 TEST_F(TunedContext, BadPlansChangeNothing) {

@@ -1,6 +1,7 @@
 // Distances between all pairs of rows, stored or reduced.
 #pragma once
 
+#include <gridstride/detail/frames.hpp>
 #include <gridstride/detail/pairs_shape.hpp>
 #include <gridstride/metrics.hpp>
 #include <gridstride/ops/distance_problems.hpp>
@@ -23,8 +24,7 @@ void with_pairs_operation(const Call<Exec>& call, const Op& op, const Matrix<con
     const Workspace::Scope scope(call.workspace(), call.name);
     const auto frames_of = [&](const Matrix<const T>& rows) {
       auto* frames = call.workspace().template take<RowFrame>(rows.rows);
-      run(call.with({.variant = call.plan.variant}),
-          RowsProblem<FindRowFrame, T, 1>{Fold<FindRowFrame, T>({{}, Op::centred}), rows, rows, {frames, 1}});
+      find_frames(call, rows, Op::centred, frames);
       return frames;
     };
     const RowFrame* a_frames = frames_of(a);
@@ -41,10 +41,7 @@ void run_pairs(const Call<Exec>& call, const Op& op, const Matrix<const T>& a, c
     if (tiles_find_frames({call.name, call.context.device(), call.plan}, shape_of_pairs<HalfChord>(a, b))) {
       const Workspace::Scope scope(call.workspace(), call.name);
       auto* frames = call.workspace().template take<RowFrame>(a.rows + b.rows);
-      Plan plan = call.plan;
-      plan.strategy = Strategy::fused;
-      run(call.with(plan),
-          PairsProblem<HalfChord, T, Sink>{{}, a, b, sink, frames, frames + a.rows, {}, {frames, Op::centred}});
+      run(call, PairsProblem<HalfChord, T, Sink>{{}, a, b, sink, frames, frames + a.rows, {}, {frames, Op::centred}});
       return;
     }
   }

@@ -15,4 +15,10 @@ struct Ordinal {
   GRIDSTRIDE_FUNCTION static T value(Bits ordinal) { return bits_as<T>(ordinal < sign ? ~ordinal : ordinal ^ sign); }
 };
 
+/// The high 32 bits of a distance, as a number that never falls as the distance grows. NaN is greatest.
+template <Real T>
+GRIDSTRIDE_FUNCTION std::uint32_t coarse_key(T distance) {
+  return is_nan(distance) ? ~0U : static_cast<std::uint32_t>(Ordinal<T>::of(distance) >> (8 * sizeof(T) - 32));
+}
+
 }  // namespace gridstride::detail

@@ -41,6 +41,15 @@ GRIDSTRIDE_FUNCTION int sum_of_lanes(int value) {
   return value;
 }
 
+GRIDSTRIDE_FUNCTION unsigned least_of_lanes(unsigned value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  value = __reduce_min_sync(~0U, value);
+#elif defined(__CUDA_ARCH__)
+  for (int gap = 16; gap > 0; gap /= 2) value = umin(value, __shfl_xor_sync(~0U, value, gap));
+#endif
+  return value;
+}
+
 /// Sets this lane's bit in a word of scratch, in which other lanes may set theirs at the same time.
 GRIDSTRIDE_FUNCTION void sign_in(unsigned& lanes, int lane) {
 #if defined(__CUDA_ARCH__)

@@ -86,6 +86,11 @@ constexpr int fused_blocks(int element_bytes, bool costly) { return element_byte
 inline constexpr int direct_rows = 8;
 inline constexpr int direct_threads = 128;
 
+/// A GPU's direct strategy for folds: a thread has one row of at most so many bytes, and stages one of each tile of b.
+inline constexpr int points_threads = 128;
+inline constexpr int most_point_bytes = 96;
+constexpr int points_blocks(int element_bytes) { return element_bytes <= 4 ? 5 : 4; }
+
 /// A CPU copies no deeper b to scratch.
 inline constexpr Index most_staged_depth = 16384;
 
@@ -96,6 +101,9 @@ Strategy tile_strategy(const Request& request, const PairsShape& shape);
 
 /// Whether angles among so few, short rows should go to a GPU's fused kernel without a pass to find their frames.
 bool tiles_find_frames(const Request& request, const PairsShape& shape);
+
+/// Whether a fold takes a GPU's direct strategy.
+bool folds_points(const Request& request, const PairsShape& shape);
 
 /// Whether b has so few rows that the rows engine should measure from each.
 bool distances_by_rows(const Device& device, const PairsShape& shape);
@@ -120,6 +128,7 @@ ExpansionLimits expansion_limits(const Device& device, const PairsShape& shape, 
 
 /// Completes a plan whose variant and strategy are settled.
 PairsTiling plan_tiled(const Request& request, const PairsShape& shape, TileShape tile, Plan& plan);
+PairsTiling plan_points(const Request& request, const PairsShape& shape, Plan& plan);
 LineTiling plan_direct(const Request& request, const PairsShape& shape, int vector_width, Plan& plan);
 
 /// Of an operand's `panels`, counting each step of them, how many a block packs at a time.

@@ -15,7 +15,7 @@ GRIDSTRIDE_FUNCTION constexpr int closure_size(bool gpu, int element_bytes) {
 }
 
 /// The graphs that one team takes whole. A CPU's pool would spend longer on passing them between its cores' caches.
-constexpr int most_closed_whole(bool gpu, int element_bytes) { return gpu ? closure_size(true, element_bytes) : 224; }
+constexpr int most_closed_whole(bool gpu, int element_bytes) { return gpu ? closure_size(true, element_bytes) : 160; }
 
 /// Wide blocks of pivots give the products a long inner dimension. Each is itself closed in several steps.
 inline constexpr Index pivot_block = 256;
@@ -33,6 +33,6 @@ struct PivotTiling {
 PivotTiling tile_pivot_step(const Device& device, Index rows, Index columns, int element_bytes);
 
 /// Whether a GPU should update the whole matrix in every step, and so do without products.
-bool steps_over_whole_graph(const Request& request, Index size, int element_bytes);
+bool steps_over_whole_graph(const Request& request, Index size);
 
 }  // namespace gridstride::detail

@@ -92,45 +92,43 @@ GRIDSTRIDE_FUNCTION void close_in_registers(const T& team, const Matrix<Element>
   }
 }
 
-/// A CPU takes a few pivots in each pass over a row. These are their rows as each pivot would find its own.
+/// A CPU takes several pivots in each pass over a row. These are their rows, closed among themselves.
 template <class Element>
 struct PivotRows {
-  static constexpr int count = 4;
+  static constexpr int count = 8;
   using Line = Pack<Element, cache_line_bytes / sizeof(Element)>;
 
   Element* rows;
   int width;
   int first;
 
-  /// Lets the paths of a row pass through the first `Count` of the pivots.
-  template <int Count>
-  GRIDSTRIDE_FUNCTION void pass_through(Element* paths) const {
-    Element to_pivot[Count];
-    GRIDSTRIDE_UNROLL
-    for (int p = 0; p < Count; ++p) {
-      Element length = paths[first + p];
-      GRIDSTRIDE_UNROLL
-      for (int q = 0; q < p; ++q) length = relaxed_min(length, to_pivot[q] + rows[q * width + first + p]);
-      to_pivot[p] = length + best_laps(rows[p * width + first + p]);
+  GRIDSTRIDE_FUNCTION void take_from(const Element* block) const {
+    for (int at = 0; at < count * width; at += Line::size) store(rows + at, load<Line>(block + first * width + at));
+    for (int pivot = 0; pivot < count; ++pivot) {
+      const Element* onward = rows + pivot * width;
+      const Element laps = best_laps(onward[first + pivot]);
+      for (Element* paths = rows; paths < rows + count * width; paths += width)
+        shorten(paths, Pack<Element, 1>{{paths[first + pivot] + laps}}, onward);
     }
+  }
+
+  GRIDSTRIDE_FUNCTION void pass_through(Element* paths) const {
+    shorten(paths, load<Pack<Element, count>>(paths + first), rows);
+  }
+
+ private:
+  template <int Count>
+  GRIDSTRIDE_FUNCTION void shorten(Element* paths, Pack<Element, Count> to_pivots, const Element* onward) const {
     for (int j = 0; j < width; j += Line::size) {
       auto entries = load<Line>(paths + j);
       GRIDSTRIDE_UNROLL
       for (int p = 0; p < Count; ++p) {
-        const auto onward = load<Line>(rows + p * width + j);
+        const auto rest = load<Line>(onward + p * width + j);
         GRIDSTRIDE_VECTOR_LOOP
-        for (int c = 0; c < Line::size; ++c) entries[c] = relaxed_min(entries[c], to_pivot[p] + onward[c]);
+        for (int c = 0; c < Line::size; ++c) entries[c] = relaxed_min(entries[c], to_pivots[p] + rest[c]);
       }
       store(paths + j, entries);
     }
-  }
-
-  template <int Count = count>
-  GRIDSTRIDE_FUNCTION void take_from(const Element* block) const {
-    if constexpr (Count > 1) take_from<Count - 1>(block);
-    Element* row = rows + (Count - 1) * width;
-    for (int j = 0; j < width; j += Line::size) store(row + j, load<Line>(block + (first + Count - 1) * width + j));
-    if constexpr (Count > 1) pass_through<Count - 1>(row);
   }
 };
 
@@ -150,8 +148,7 @@ GRIDSTRIDE_FUNCTION void close_in_scratch(const T& team, Matrix<Element> block, 
     team.barrier();  // The last pivots' updates are in.
     if (team.rank() == 0) pivots.take_from(scratch);
     team.barrier();  // The pivots' rows are copied, so they may change.
-    for (int i = team.rank(); i < size; i += team.size())
-      pivots.template pass_through<Pivots::count>(scratch + i * width);
+    for (int i = team.rank(); i < size; i += team.size()) pivots.pass_through(scratch + i * width);
   }
   for (int i = team.rank(); i < size; i += team.size()) {
     for (int j = 0; j < size; ++j) block(i, j) = scratch[i * width + j];

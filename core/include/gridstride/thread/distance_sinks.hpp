@@ -23,6 +23,17 @@ struct Finisher {
     }
   }
 
+  /// For tests that need no root: if a distance is at most `limit`, rough(its total) is at most rough_limit(limit).
+  template <class T>
+  GRIDSTRIDE_FUNCTION T rough(T total) const {
+    return std::same_as<Op, Euclidean> ? total : (*this)(total);
+  }
+  template <class T>
+  GRIDSTRIDE_FUNCTION T rough_limit(T limit) const {
+    constexpr T margin = 1 + T(sizeof(T) == 4 ? 0x1p-20 : 0x1p-49);  // For a few roundings.
+    return std::same_as<Op, Euclidean> && !done && limit > 0 ? limit * limit * margin : limit;
+  }
+
   /// For a CPU, whose compiler makes no vectors of a long step that has the choice above in it.
   template <class T>
   GRIDSTRIDE_FUNCTION void finish_in_place(T* totals, int count) const {

@@ -116,13 +116,15 @@ struct MicroTile {
     }
   }
 
+  GRIDSTRIDE_FUNCTION T at(int i, int j) const { return states[i][j / Tile::width].lanes[j % Tile::width]; }
+
   template <class Test>
   GRIDSTRIDE_FUNCTION bool all_of(const Test& test) const {
     bool all = true;
     GRIDSTRIDE_UNROLL
     for (int i = 0; i < rows; ++i) {
       GRIDSTRIDE_UNROLL
-      for (int j = 0; j < columns; ++j) all &= test(states[i][j / Tile::width].lanes[j % Tile::width]);
+      for (int j = 0; j < columns; ++j) all &= test(at(i, j));
     }
     return all;
   }

@@ -125,7 +125,9 @@ GRIDSTRIDE_FUNCTION void fold_tile(const T& team, const NeighbourSink<Element>& 
     // A row that keeps improving, as a first or a sorted one does, is bounded by its own best on a CPU.
     Element limit = limit_to_beat(worst, tile.left);
     [[maybe_unused]] int patience = tile.opens_group ? 0 : 4;
-    const auto passes = [&](int /*j*/, Element total) { return !(distance_of(total) > limit); };
+    const auto passes = [&](int /*j*/, Element total) {
+      return T::Walk::gpu ? !(finisher.rough(total) > finisher.rough_limit(limit)) : !(total > limit);
+    };
     for_each_passing<typename T::Walk>(totals, columns, passes, [&](int j) {
       if constexpr (!T::Walk::gpu) {
         if (patience-- == 0)

@@ -12,12 +12,6 @@ namespace gridstride::detail {
 /// Places are counted in ints.
 inline constexpr Index most_bounded = Index{1} << 28;
 
-/// The high 32 bits of a distance, as a number that never falls as the distance grows. NaN is greatest.
-template <Real T>
-GRIDSTRIDE_FUNCTION std::uint32_t coarse_key(T distance) {
-  return is_nan(distance) ? ~0U : static_cast<std::uint32_t>(Ordinal<T>::of(distance) >> (8 * sizeof(T) - 32));
-}
-
 /// The k-th least of the keys, a bit at a time. A whole warp calls it, with a multiple of its size.
 template <int Warp>
 GRIDSTRIDE_FUNCTION std::uint32_t kth_least(const std::uint32_t* keys, int count, int k, int lane) {

@@ -6,6 +6,10 @@
 
 namespace gridstride::detail {
 
+template <class Op>
+concept BuiltInComparison =
+    std::same_as<Op, Chebyshev> || std::same_as<Op, MinPlus> || std::same_as<Op, MaxPlus> || std::same_as<Op, MaxMin>;
+
 /// A GPU block with one micro-tile a thread, and its stages of panels in scratch.
 template <PairsTile Tile, class T>
 struct StagedTile {
@@ -81,8 +85,8 @@ struct StagedTile {
     constexpr bool ordered = HasOrderedSteps<Op, T> && Block::warp > 1;
     [[maybe_unused]] Ordering ordering = Ordering::plain;
     if constexpr (ordered) ordering = first_ordering<Op>(job.packed.watch);
-    // The NaN rule costs floats nothing, and doubles a second comparison.
-    constexpr bool may_relax = std::same_as<T, double> && HasRelaxed<Op>;
+    // The NaN rule costs floats nothing, and doubles a second comparison. A user's relaxed steps are for the CPU.
+    constexpr bool may_relax = std::same_as<T, double> && BuiltInComparison<Op>;
     const bool relaxes = may_relax && !job.packed.watch.saw(Seen::unusual);
     for (int step = 0; step < steps;) {
       const bool first = step == 0;

@@ -1,6 +1,7 @@
 // The k best of a query's candidates in a warp's registers, for k up to its size: lane i keeps the i-th best.
 #pragma once
 
+#include <gridstride/base/ordinal.hpp>
 #include <gridstride/base/warp.hpp>
 
 namespace gridstride::detail {
@@ -15,16 +16,20 @@ class WarpList {
   /// Takes a candidate from every lane. The whole warp calls it.
   GRIDSTRIDE_FUNCTION void offer(const Entry& entry) {
     unsigned waiting = lanes_where(entry.before(threshold_));
-    for (int turn = 0; waiting != 0; ++turn) {
-      // A short list's first few insertions rule out most of the rest, unless these come in a bad order.
-      if (count_ones(waiting) > sort_cost && (k_ > 4 || turn > 2 * k_)) {
-        merge((waiting >> lane_ & 1) != 0 ? entry : Entry::none());
+    while (waiting != 0) {
+      const int count = count_ones(waiting);
+      const Entry fresh = (waiting >> lane_ & 1) != 0 ? entry : Entry::none();
+      if (gridstride::min(count, k_) > sort_cost) {
+        merge(fresh);
         waiting = 0;
       } else {
-        insert(of_lane(entry, trailing_zeros(waiting)));
+        // If they do not all fit, the nearest go first and rule out the rest.
+        const int next = trailing_zeros(count > k_ ? waiting & nearest_lanes(fresh) : waiting);
+        insert(of_lane(entry, next));
+        waiting ^= 1U << next;
       }
       threshold_ = of_lane(own_, k_ - 1);
-      waiting &= (waiting - 1) & lanes_where(entry.before(threshold_));
+      waiting &= lanes_where(entry.before(threshold_));
     }
   }
 
@@ -33,6 +38,11 @@ class WarpList {
 
   GRIDSTRIDE_FUNCTION static Entry of_lane(const Entry& entry, int lane) {
     return {shuffle(entry.distance, lane), shuffle(entry.index, lane)};
+  }
+
+  GRIDSTRIDE_FUNCTION static unsigned nearest_lanes(const Entry& entry) {
+    const std::uint32_t key = coarse_key(entry.distance);
+    return lanes_where(key == least_of_lanes(key));
   }
 
   /// The worse ones shift up.

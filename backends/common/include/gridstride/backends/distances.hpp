@@ -2,11 +2,25 @@
 #pragma once
 
 #include <gridstride/backends/expanded.hpp>
+#include <gridstride/detail/frames.hpp>
+#include <gridstride/engines/points.hpp>
 
 namespace gridstride::detail {
 
+/// Frames may have been left to the fused kernel before a tuned plan chose another.
+template <class Exec, class Op, class T, class Sink>
+void find_frames_unless_fused(const Call<Exec>& call, const PairsProblem<Op, T, Sink>& problem) {
+  if constexpr (std::same_as<Op, HalfChord> && !runs_on_host<Exec>) {
+    const UnknownFrames& unknown = problem.unknown;
+    if (unknown.frames == nullptr || tiles_find_frames(request_of(call), shape_of_pairs(problem))) return;
+    find_frames(call, problem.a, unknown.centred, unknown.frames);
+    find_frames(call, problem.b, unknown.centred, unknown.frames + problem.a.rows);
+  }
+}
+
 template <class Exec, class Op, class T>
 Plan dispatch(const Call<Exec>& call, const DistanceProblem<Op, T>& problem) {
+  find_frames_unless_fused(call, problem);
   if constexpr (HasNative<Exec> && Filterable<Op> && std::same_as<T, float>) {
     if (request_of(call).wants_tensor_cores(can_be_centred(problem.a, problem.b),
                                             tensor_distances_pay(shape_of_pairs(problem)))) {
@@ -46,7 +60,7 @@ template <class Exec, class T>
 void take_groups(const Call<Exec>& call, NeighbourSink<T>& sink, Index rows, const PairsTiling& tiling) {
   Workspace& workspace = call.workspace();
   const int k = sink.answers.k();
-  sink.answers_at_once = tiling.column_tiles == 1 && warps_answer_at_once(rows, k, Tuning<Exec>::warp);
+  sink.answers_at_once = tiling.fused && tiling.column_tiles == 1 && warps_answer_at_once(rows, k, Tuning<Exec>::warp);
   if (sink.answers_at_once) return;
   const Index width = tiling.groups * (runs_on_host<Exec> && keeps_reservoir(k) ? reservoir_size(k) : k);
   sink.heaps = {row_major(workspace.take<T>(rows * width), rows, width),
@@ -71,8 +85,29 @@ void finish_groups(const Call<Exec>& call, const Problem& problem, const Neighbo
           {sink.heaps.read_only(), {}, problem.gate}, sink.answers.lists, sink.answers.index_offset});
 }
 
+template <class Exec, class Op, class T, class Sink>
+Plan run_points(const Call<Exec>& call, PairsProblem<Op, T, Sink> problem) {
+  const Request request = request_of(call);
+  Plan plan = request.start(Strategy::direct, {Strategy::direct}, max_rows_threads);
+  if (problem.a.rows == 0) return plan;
+  PointsJob<PairsProblem<Op, T, Sink>> job{problem, {}, {}};
+  if constexpr (HasUsual<Op, T>) job.usual = Op::template usual<T>();
+  if (problem.b.rows > 0) {
+    job.tiling = plan_points(request, shape_of_pairs(problem), plan);
+    job.problem.sink.visit_on_host([&](auto& sink) { take_groups(call, sink, problem.a.rows, job.tiling); });
+    launch(call, job, plan);
+  }
+  job.problem.sink.visit_on_host([&](const auto& sink) { finish_groups(call, problem, sink, job.tiling); });
+  return plan;
+}
+
 template <class Exec, class Op, class T, Reducing Sink>
 Plan dispatch(const Call<Exec>& call, PairsProblem<Op, T, Sink> problem) {
+  find_frames_unless_fused(call, problem);
+  if constexpr (!runs_on_host<Exec> && FoldsPoints<PairsProblem<Op, T, Sink>>) {
+    if (problem.gate.any == nullptr && folds_points(request_of(call), shape_of_pairs(problem)))
+      return run_points(call, problem);
+  }
   Plan plan = start_tiles(call, problem);
   if (problem.a.rows == 0) return plan;
   PairsTiling tiling{};

@@ -192,7 +192,7 @@ Plan find_distances(const Call<Exec>& call, const Matrix<const T>& weights, cons
   if (size <= most_closed_whole(gpu, sizeof(T)) && one_team) return close_graph(call, weights, distances);
   auto* flags = call.workspace().template take<unsigned>(seen_kinds);
   if constexpr (gpu) {
-    if (steps_over_whole_graph(request_of(call), size, sizeof(T))) {
+    if (steps_over_whole_graph(request_of(call), size)) {
       const Plan asked = start_paths(call, Strategy::direct);
       Plan plan{.variant = asked.variant, .strategy = asked.strategy, .blocks = asked.blocks, .threads = asked.threads};
       request_of(call).settle_fixed_threads(plan, closure_threads);

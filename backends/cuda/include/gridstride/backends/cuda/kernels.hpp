@@ -7,6 +7,7 @@
 #include <gridstride/native/bins.cuh>
 #include <gridstride/native/closure.cuh>
 #include <gridstride/native/pairs.cuh>
+#include <gridstride/native/points.cuh>
 #include <gridstride/native/rows.cuh>
 #include <gridstride/native/segments.cuh>
 #endif

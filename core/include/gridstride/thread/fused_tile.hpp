@@ -49,11 +49,11 @@ struct FusedTile {
   GRIDSTRIDE_FUNCTION void multiply(const Block& team, const Job& job, const Unit& unit, T* scratch) const {
     const auto& problem = job.problem;
     constexpr bool framed = std::same_as<decltype(problem.op), HalfChord>;
-    const auto stage_of = [&](Index step) { return scratch + (step & 1) * (depth * stage_pitch()); };
+    const auto stage_of = [&](int step) { return scratch + (step & 1) * (depth * stage_pitch()); };
     Stream stream(team, *this, problem, unit);
-    const auto start_copies = [&](Index step) {
+    const auto start_copies = [&](int step) {
       const auto target = copy_target(stage_of(step));
-      stream.next(step, [&](int slot, const T* element) {
+      stream.next(*this, job.problem, step, [&](int slot, const T* element) {
         copy_async<sizeof(T)>(target + slot * int{sizeof(T)}, static_cast<const void*>(element));
       });
       commit_copies();
@@ -66,7 +66,7 @@ struct FusedTile {
     micro.reset(problem.op);
     total.reset(problem.op);
     GRIDSTRIDE_ROLLED
-    for (Index step = -1; step < stream.steps; ++step) {
+    for (int step = -1; step < stream.steps; ++step) {
       wait_for_copies();
       team.barrier();  // This step has arrived, and all have left the stage that is filled next.
       if (step + 1 < stream.steps) start_copies(step + 1);
@@ -76,7 +76,7 @@ struct FusedTile {
       with_stepper(problem.op, [&](const auto& stepper) {
         advance(stepper, micro, place, stage_of(step), (unit.first_step + step) * depth, stream.count_of(step));
       });
-      if ((step + 1) * depth % run_length == 0 || step + 1 == stream.steps) {
+      if (unsigned(step + 1) * depth % run_length == 0 || step + 1 == stream.steps) {
         total.absorb(problem.op, micro);
         micro.reset(problem.op);
       }
@@ -104,8 +104,9 @@ struct FusedTile {
     const UsualValues<T> usual = job.packed.watch.usual;
     Stream stream(team, *this, job.problem, unit);
     unsigned unusual = 0;
-    for (Index step = 0; step < stream.steps; ++step)
-      stream.next(step, [&](int /*slot*/, const T* element) { unusual |= unsigned{!usual.contains(*element)}; });
+    for (int step = 0; step < stream.steps; ++step)
+      stream.next(*this, job.problem, step,
+                  [&](int /*slot*/, const T* element) { unusual |= unsigned{!usual.contains(*element)}; });
     job.packed.watch.report(unusual);
     team.barrier();  // Every thread has reported.
   }
@@ -115,9 +116,8 @@ struct FusedTile {
   struct Stream {
     StageWalk<T> a;
     StageWalk<T> b;
-    int rows;
     int depth;
-    Index steps;
+    int steps;
     int last_count;
 
     template <Team Block, class Problem>
@@ -126,18 +126,18 @@ struct FusedTile {
             {tile.rows, tile.depth, tile.stage_pitch()}),
           b(opaque(team.rank()), problem.b, unit.left, unit.columns, unit.first_step * tile.depth,
             {tile.columns, tile.depth, tile.stage_pitch()}),
-          rows(tile.rows),
           depth(tile.depth),
-          steps(unit.end_step - unit.first_step),
+          steps(static_cast<int>(unit.end_step - unit.first_step)),
           last_count(clipped((unit.end_step - 1) * depth, depth, problem.a.columns)) {}
 
-    GRIDSTRIDE_FUNCTION int count_of(Index step) const { return step + 1 < steps ? depth : last_count; }
+    GRIDSTRIDE_FUNCTION int count_of(int step) const { return step + 1 < steps ? depth : last_count; }
 
     /// Steps come in order.
-    template <class Visit>
-    GRIDSTRIDE_FUNCTION void next(Index step, const Visit& visit) {
-      a.next(count_of(step), visit);
-      b.next(count_of(step), [&](int slot, const T* element) { visit(rows + slot, element); });
+    template <class Problem, class Visit>
+    GRIDSTRIDE_FUNCTION void next(const FusedTile& tile, const Problem& problem, int step, const Visit& visit) {
+      a.next(problem.a, tile.stage_pitch(), count_of(step), visit);
+      b.next(problem.b, tile.stage_pitch(), count_of(step),
+             [&](int slot, const T* element) { visit(tile.rows + slot, element); });
     }
   };
 

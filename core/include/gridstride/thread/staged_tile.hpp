@@ -87,12 +87,12 @@ struct StagedTile {
     if constexpr (ordered) ordering = first_ordering<Op>(job.packed.watch);
     // The NaN rule costs floats nothing, and doubles a second comparison. A user's relaxed steps are for the CPU.
     constexpr bool may_relax = std::same_as<T, double> && BuiltInComparison<Op>;
-    const bool relaxes = may_relax && !job.packed.watch.saw(Seen::unusual);
     for (int step = 0; step < steps;) {
       const bool first = step == 0;
       micro.reset(op);
       GRIDSTRIDE_ROLLED
       do {
+        const bool relaxes = may_relax && !job.packed.watch.saw(Seen::unusual);  // No register is free to keep it.
         wait_for_copies<Stages - 2>();
         team.barrier();  // This step's panels have arrived, and all have left the stage that is filled next.
         start_copy(step + Stages - 1, stage == 0 ? Stages - 1 : stage - 1);
